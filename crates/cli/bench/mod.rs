@@ -1,0 +1,208 @@
+//! `inbetween bench`
+
+mod clock;
+
+use std::{
+    hint::black_box,
+    io::Write,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Instant,
+};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use inbetween_core::{Document, Moment, Playing, Poser, Skinning};
+use inbetween_gpu::{Gpu, GpuError};
+use inbetween_render::{Canvas, Quality, Renderer};
+use inbetween_stage::{Display, Focus, Orbit, Output, Stage, View};
+use serde_json::{Value, json};
+
+use self::clock::Cost;
+use crate::{choice::Method, report};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// With none, every job is run
+    job: Option<Job>,
+    /// The scene to use [default: the demo]
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    file: Option<PathBuf>,
+    /// How many random frames to time [default: 30, and for `pose`, a few million joints' worth]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// How joints are blended
+    #[arg(long, value_enum, default_value = "linear")]
+    skinning: Method,
+    /// Print one line of JSON for each job
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Job {
+    /// From the start of the process to the first skinned pose, with normals and textures
+    Open,
+    /// Jump to random frames, posing and skinning everything, with normals
+    Scrub,
+    /// Sample the clip at random times and place every node, on the CPU
+    Pose,
+    /// Scrub, and draw each frame at 1280x720 as the viewport does while playing
+    Draw,
+}
+
+/// What a job cost over how many frames, and its own fields.
+type Outcome = (Cost, Option<u32>, Value);
+
+pub(crate) fn run(args: &Args, started: Instant) -> Result<()> {
+    let file = args.file.as_deref().unwrap_or(Path::new("demo"));
+    for &job in args.job.as_ref().map_or(Job::value_variants(), std::slice::from_ref) {
+        let opened = args
+            .file
+            .as_deref()
+            .map_or_else(|| inbetween_assets::DEMO.open(), inbetween_formats::open)?;
+        let bench = Bench {
+            document: Arc::new(opened.document),
+            skinning: args.skinning.into(),
+            frames: args.frames,
+        };
+        let (cost, frames, details) = match job {
+            Job::Open => bench.open(started),
+            Job::Scrub => bench.scrub(),
+            Job::Pose => bench.pose(),
+            Job::Draw => bench.draw(),
+        }
+        .with_context(|| file.display().to_string())?;
+        let per_frame = |seconds: Option<f64>| Some(1000.0 * seconds? / f64::from(frames?));
+        let mut line = json!({
+            "job": job.to_possible_value().map(|job| job.get_name().to_owned()),
+            "size": file.file_name().map(|name| name.to_string_lossy()),
+            "wall_s": cost.wall,
+            "cpu_s": cost.cpu,
+            "per_frame_ms": per_frame(Some(cost.wall)),
+            "cpu_per_frame_ms": per_frame(cost.cpu),
+            "peak_mb": clock::peak_megabytes(),
+            "version": env!("CARGO_PKG_VERSION"),
+            "frames": frames,
+        });
+        for (field, value) in details.as_object().into_iter().flatten() {
+            line[field] = value.clone();
+        }
+        writeln!(
+            std::io::stdout(),
+            "{}",
+            if args.json { line.to_string() } else { describe(&line) }
+        )?;
+    }
+    Ok(())
+}
+
+fn describe(line: &Value) -> String {
+    let fields = line.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    let row = |(field, value): (&String, &Value)| match value {
+        Value::String(text) => format!("{field:<18}{text}\n"),
+        Value::Number(number) if number.is_f64() => {
+            format!("{field:<18}{:.4}\n", number.as_f64().unwrap_or_default())
+        }
+        other => format!("{field:<18}{other}\n"),
+    };
+    fields.map(row).collect()
+}
+
+struct Bench {
+    document: Arc<Document>,
+    skinning: Skinning,
+    frames: Option<u32>,
+}
+
+impl Bench {
+    /// Everything that the editor does to a file before its first picture.
+    fn first_pose(&self) -> Result<(Gpu, Stage), GpuError> {
+        let gpu = Gpu::headless()?;
+        let mut stage = Stage::new(&gpu, self.document.clone(), self.document.default_scene)?;
+        stage.load_materials()?;
+        stage.seek(&Moment::new(Playing::Clip(0), 0.0));
+        stage.deform(self.skinning)?;
+        gpu.wait()?;
+        Ok((gpu, stage))
+    }
+
+    fn details(&self, gpu: &Gpu, stage: &Stage) -> Value {
+        let vertices: usize =
+            stage.parts().iter().map(|part| part.geometry(&self.document).positions.len()).sum();
+        json!({"vertices": vertices, "adapter": gpu.name()})
+    }
+
+    /// Random times in the first clip. No two are the same, so no frame is spared its work.
+    fn moments(&self, count: u32) -> impl Iterator<Item = Moment> + use<> {
+        let (mut rng, duration) =
+            (fastrand::Rng::with_seed(0), Playing::Clip(0).duration(&self.document).max(1e-3));
+        (0..count).map(move |_| Moment::new(Playing::Clip(0), rng.f64() * duration))
+    }
+
+    fn time_frames(
+        &self,
+        gpu: &Gpu,
+        stage: &mut Stage,
+        mut work: impl FnMut(&mut Stage) -> Result<(), GpuError>,
+    ) -> Result<Outcome, GpuError> {
+        let frames = self.frames.unwrap_or(30);
+        let progress = report::progress("Timing", frames.into());
+        let cost = Cost::of(|| {
+            progress.wrap_iter(self.moments(frames)).try_for_each(|moment| {
+                stage.seek(&moment);
+                work(stage)?;
+                gpu.wait()
+            })
+        })?;
+        Ok((cost, Some(frames), self.details(gpu, stage)))
+    }
+
+    fn open(&self, started: Instant) -> Result<Outcome, GpuError> {
+        let (gpu, stage) = self.first_pose()?;
+        Ok((Cost::of_process(started), None, self.details(&gpu, &stage)))
+    }
+
+    fn scrub(&self) -> Result<Outcome, GpuError> {
+        let (gpu, mut stage) = self.first_pose()?;
+        self.time_frames(&gpu, &mut stage, |stage| stage.deform(self.skinning))
+    }
+
+    fn draw(&self) -> Result<Outcome, GpuError> {
+        let (gpu, mut stage) = self.first_pose()?;
+        let (mut renderer, mut canvas, mut orbit) =
+            (Renderer::new(&gpu)?, Canvas::default(), Orbit::facing(&self.document));
+        orbit.frame(stage.bounds(&Focus::default()), 16.0 / 9.0);
+        let view = View {
+            eye: orbit.eye(),
+            skinning: self.skinning,
+            display: Display::default(),
+            focus: Focus::default(),
+        };
+        let output = Output {
+            size: [1280, 720],
+            pixels_per_point: 1.0,
+            quality: Quality::while_moving(&gpu),
+        };
+        let mut draw =
+            |stage: &mut Stage| stage.draw(&mut renderer, &mut canvas, &view, output).map(drop);
+        draw(&mut stage)?;
+        gpu.wait()?;
+        self.time_frames(&gpu, &mut stage, draw)
+    }
+
+    fn pose(&self) -> Result<Outcome, GpuError> {
+        let skinned = self.document.joint_mask().into_iter().filter(|&is_joint| is_joint).count();
+        let joints = if skinned > 0 { skinned } else { self.document.nodes.len().max(1) };
+        let frames = self.frames.unwrap_or((5_000_000 / joints).clamp(30, 1_000_000) as u32);
+        let mut poser = Poser::new(&self.document);
+        let cost = Cost::of(|| {
+            for moment in self.moments(frames) {
+                black_box(poser.seek(&self.document, &moment));
+            }
+            Ok::<_, GpuError>(())
+        })?;
+        let per_joint = cost.cpu.unwrap_or(cost.wall) * 1e9 / (f64::from(frames) * joints as f64);
+        Ok((cost, Some(frames), json!({"joints": joints, "ns_per_joint": per_joint})))
+    }
+}

@@ -1,0 +1,162 @@
+//! The arguments that choose a file, a scene and a motion, shared by `pose` and `render`.
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::Result;
+use clap::{ValueEnum, ValueHint};
+use inbetween_core::{Document, Moment, NodeId, Playing, Skinning};
+use inbetween_formats::Notice;
+
+use crate::report;
+
+#[derive(clap::Args)]
+pub(crate) struct Choice {
+    /// A .gltf, .glb or .vrm file
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub(crate) file: PathBuf,
+    /// The clip to play [default: the first]
+    #[arg(long, value_name = "NAME|INDEX")]
+    clip: Option<String>,
+    /// Play every clip at once
+    #[arg(long, conflicts_with = "clip")]
+    all_clips: bool,
+    /// The scene to show [default: the file's]
+    #[arg(long, value_name = "NAME|INDEX")]
+    scene: Option<String>,
+    /// How joints are blended
+    #[arg(long, value_enum, default_value = "linear")]
+    skinning: Method,
+    /// Hold a morph target at a weight, on every mesh that has it. May be repeated
+    #[arg(long, value_name = "NAME|INDEX=WEIGHT", value_parser = morph)]
+    morph: Vec<(String, f32)>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Method {
+    Linear,
+    DualQuaternion,
+}
+
+impl From<Method> for Skinning {
+    fn from(method: Method) -> Self {
+        match method {
+            Method::Linear => Self::Linear,
+            Method::DualQuaternion => Self::DualQuaternion,
+        }
+    }
+}
+
+/// A [`Choice`], looked up in its file.
+pub(crate) struct Chosen {
+    pub(crate) document: Arc<Document>,
+    pub(crate) notices: Vec<Notice>,
+    pub(crate) scene: usize,
+    pub(crate) skinning: Skinning,
+    /// At time zero.
+    pub(crate) moment: Moment,
+}
+
+pub(crate) fn number(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|&number: &f64| (number as f32).is_finite())
+        .ok_or_else(|| "expected a number, such as 0.5".into())
+}
+
+fn morph(text: &str) -> Result<(String, f32), String> {
+    let (name, weight) =
+        text.rsplit_once('=').ok_or("expected a target and a weight, such as Smile=0.5")?;
+    Ok((name.to_owned(), number(weight)? as f32))
+}
+
+impl Choice {
+    /// Reads the file and prints its notices.
+    pub(crate) fn open(&self) -> Result<Chosen> {
+        let inbetween_formats::Opened { document, notices, .. } =
+            inbetween_formats::open(&self.file)?;
+        notices.iter().for_each(|notice| report::notice(&self.file, notice));
+        let clips: Vec<_> =
+            (0..document.clips.len()).map(|clip| document.clip_label(clip)).collect();
+        let playing = match &self.clip {
+            Some(clip) => Playing::Clip(self.find("clip", clip, &clips)?),
+            None if self.all_clips => Playing::All,
+            None if clips.is_empty() => Playing::Rest,
+            None => Playing::Clip(0),
+        };
+        let scenes: Vec<_> =
+            (0..document.scenes.len()).map(|scene| document.scene_label(scene)).collect();
+        let scene = self
+            .scene
+            .as_ref()
+            .map_or(Ok(document.default_scene), |scene| self.find("scene", scene, &scenes))?;
+        let mut moment = Moment::new(playing, 0.0);
+        for (wanted, weight) in &self.morph {
+            moment.morphs.extend(
+                self.targets(&document, wanted)?.into_iter().map(|target| (target, *weight)),
+            );
+        }
+        Ok(Chosen {
+            document: Arc::new(document),
+            notices,
+            scene,
+            skinning: self.skinning.into(),
+            moment,
+        })
+    }
+
+    pub(crate) fn node(&self, document: &Document, wanted: &str) -> Result<NodeId> {
+        self.find(
+            "node",
+            wanted,
+            &Vec::from_iter((0..document.nodes.len()).map(|node| document.node_label(node))),
+        )
+    }
+
+    fn targets(&self, document: &Document, wanted: &str) -> Result<Vec<(NodeId, usize)>> {
+        let labels = |node: NodeId| {
+            Vec::from_iter(
+                (0..document.nodes[node].weights.len())
+                    .map(|target| document.target_label(node, target)),
+            )
+        };
+        let found: Vec<_> = (0..document.nodes.len())
+            .filter_map(|node| Some((node, position(wanted, &labels(node))?)))
+            .collect();
+        if found.is_empty() {
+            let richest =
+                (0..document.nodes.len()).map(labels).max_by_key(Vec::len).unwrap_or_default();
+            self.find("morph target", wanted, &richest)?;
+        }
+        Ok(found)
+    }
+
+    fn find(&self, kind: &str, wanted: &str, labels: &[String]) -> Result<usize> {
+        const LISTED: usize = 20;
+        position(wanted, labels).ok_or_else(|| {
+            let mut known: Vec<_> = labels
+                .iter()
+                .enumerate()
+                .take(LISTED)
+                .map(|(index, label)| format!("{index} \"{label}\""))
+                .collect();
+            known.extend(
+                (labels.len() > LISTED).then(|| format!("and {} more", labels.len() - LISTED)),
+            );
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            report::bad_call(format!(
+                "{}: there is no {kind} \"{wanted}\". It has {known}",
+                self.file.display()
+            ))
+        })
+    }
+}
+
+/// An index wins over a name that looks like one, so that a script can always reach everything.
+fn position(wanted: &str, labels: &[String]) -> Option<usize> {
+    let index = wanted
+        .parse()
+        .ok()
+        .filter(|&index: &usize| index < labels.len() && index.to_string() == wanted);
+    index.or_else(|| labels.iter().position(|label| label == wanted))
+}

@@ -1,0 +1,120 @@
+//! `inbetween info`
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use anyhow::Result;
+use inbetween_core::{Document, FrameRate};
+use inbetween_formats::{GltfSource, Opened};
+use serde_json::{Value, json};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A .gltf, .glb or .vrm file
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    file: PathBuf,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let mut opened = inbetween_formats::open(&args.file)?;
+    opened.check_images();
+    let summary = summarise(args, &opened);
+    let mut out = io::stdout().lock();
+    if args.json {
+        writeln!(out, "{summary}")?
+    } else {
+        describe(&mut out, &summary, &opened)?
+    }
+    Ok(())
+}
+
+fn summarise(args: &Args, Opened { document, notices, .. }: &Opened) -> Value {
+    let source = GltfSource::of(document).map_or(&Value::Null, |source| &source.json);
+    let primitives = || document.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let clips = document.clips.iter().map(|clip| {
+        json!({
+            "name": clip.name,
+            "duration": clip.duration() as f32,
+            "fps": FrameRate::of(clip).0,
+            "channels": clip.tracks.len(),
+            "keys": clip.key_count(),
+        })
+    });
+    let notices = notices.iter().map(
+        |notice| json!({"path": notice.place, "count": notice.count, "message": notice.message}),
+    );
+    json!({
+        "file": args.file.to_string_lossy(),
+        "generator": source["asset"]["generator"].as_str(),
+        "copyright": source["asset"]["copyright"].as_str(),
+        "scenes": document.scenes.iter().filter(|scene| !scene.implied).count(),
+        "nodes": document.nodes.len(),
+        "meshes": document.meshes.len(),
+        "primitives": primitives().count(),
+        "vertices": primitives().map(|primitive| primitive.positions.len()).sum::<usize>(),
+        "triangles": primitives().map(|primitive| primitive.triangles().len()).sum::<usize>(),
+        "skins": document.skins.len(),
+        "joints": document.joint_mask().into_iter().filter(|&is_joint| is_joint).count(),
+        "influences": most_influences(document),
+        "morph_targets": document.meshes.iter().map(|mesh| mesh.target_count()).sum::<usize>(),
+        "materials": document.materials.len(),
+        "images": document.images.len(),
+        "cameras": document.cameras.len(),
+        "lights": document.lights.len(),
+        "extensions": source["extensionsUsed"].as_array().cloned().unwrap_or_default(),
+        "clips": Value::from_iter(clips),
+        "notices": Value::from_iter(notices),
+    })
+}
+
+fn most_influences(document: &Document) -> usize {
+    let primitives = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let counts = primitives.flat_map(|primitive| {
+        (0..primitive.positions.len()).map(|vertex| primitive.influences_on(vertex).count())
+    });
+    counts.max().unwrap_or(0)
+}
+
+/// The same fields for people, leaving out those that are empty.
+fn describe(
+    out: &mut impl Write,
+    summary: &Value,
+    Opened { document, notices, .. }: &Opened,
+) -> io::Result<()> {
+    for (field, value) in summary.as_object().into_iter().flatten() {
+        let text = match value {
+            Value::String(text) => text.clone(),
+            Value::Number(count) if count.as_u64() != Some(0) => count.to_string(),
+            Value::Array(names) => {
+                Vec::from_iter(names.iter().filter_map(Value::as_str)).join(", ")
+            }
+            _ => continue,
+        };
+        if !text.is_empty() {
+            writeln!(
+                out,
+                "{:<14} {}",
+                field.replace('_', " "),
+                text.replace(char::is_control, " ")
+            )?;
+        }
+    }
+    writeln!(out, "{:<14} {}", "clips", document.clips.len())?;
+    let labels: Vec<_> = (0..document.clips.len()).map(|clip| document.clip_label(clip)).collect();
+    let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(40);
+    for (index, (clip, label)) in document.clips.iter().zip(labels).enumerate() {
+        let (seconds, rate, channels, keys) =
+            (clip.duration(), FrameRate::of(clip), clip.tracks.len(), clip.key_count());
+        writeln!(
+            out,
+            "  {index:>3}  {label:<width$}  {seconds:>7.3} s at {rate}; channels: {channels}, keys: {keys}"
+        )?;
+    }
+    writeln!(out, "{:<14} {}", "notices", notices.len())?;
+    notices.iter().try_for_each(|notice| writeln!(out, "  {notice}"))
+}

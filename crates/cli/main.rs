@@ -1,0 +1,87 @@
+//! The `inbetween` program: the editor, and a module for each command.
+
+mod bench;
+mod choice;
+mod example;
+mod info;
+mod pose;
+mod render;
+mod report;
+
+use std::{io::Write, path::PathBuf, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand, ValueHint};
+
+/// An animation workbench: open a glTF rig, watch it skin, and scrub it.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+#[command(
+    after_help = "Exit status: 0 on success, 1 for a bad file or a failed job, 2 for a bad call."
+)]
+struct Cli {
+    /// Opens the editor on the first .gltf, .glb or .vrm file, or else on the demo. Other scenes go
+    /// in File > Open Recent, and an .hdr file lights the scene
+    #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+    files: Vec<PathBuf>,
+    /// Opens the editor on a built-in example
+    #[arg(long, value_name = "NAME", value_parser = example::parser())]
+    example: Option<inbetween_assets::Example>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Say what a file holds, and what is wrong with it
+    Info(info::Args),
+    /// Print the evaluated scene as JSON, or write it as OBJ
+    Pose(pose::Args),
+    /// Render a picture, numbered pictures, a GIF or an MP4
+    Render(Box<render::Args>),
+    /// List the built-in examples, or write one to a file
+    Example(example::Args),
+    /// Time opening, scrubbing, posing or drawing
+    Bench(bench::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let started = std::time::Instant::now();
+    let cli = Cli::parse();
+    report::conclude(match cli.command {
+        None => edit(cli.files, cli.example),
+        Some(Command::Info(args)) => info::run(&args),
+        Some(Command::Pose(args)) => pose::run(&args),
+        Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Example(args)) => example::run(&args),
+        Some(Command::Bench(args)) => bench::run(&args, started),
+        Some(Command::Completions { shell }) => completions(shell),
+    })
+}
+
+fn edit(files: Vec<PathBuf>, example: Option<inbetween_assets::Example>) -> anyhow::Result<()> {
+    if let Some(missing) = files.iter().find(|file| !file.exists()) {
+        if missing.extension().is_none() && missing.components().count() == 1 {
+            let message = format!(
+                "`{}` is neither a command nor a file. See `inbetween --help`",
+                missing.display()
+            );
+            return Err(report::bad_call(message));
+        }
+        return Err(inbetween_formats::Error::new(missing, "there is no such file").into());
+    }
+    Ok(inbetween_editor::run(inbetween_editor::Start { files, example })?)
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // The generator panics if a write fails, so it gets memory to write to.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "inbetween", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}
+
+#[test]
+fn the_arguments_are_consistent() {
+    Cli::command().debug_assert();
+}

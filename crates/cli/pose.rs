@@ -1,0 +1,238 @@
+//! `inbetween pose`
+
+use std::{
+    io::{self, BufWriter, Write},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result};
+use glam::{Mat4, Vec3};
+use inbetween_core::{Deformer, Document, Moment, Part, Playing, Pose, Poser, Skinning, Topology};
+use inbetween_gpu::{Gpu, GpuError};
+use inbetween_stage::{Probe, Stage, Volumes};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::{
+    choice::{self, Choice},
+    report,
+};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    choice: Choice,
+    /// A time in the clip, in seconds. Each gives one line; with none, the rest pose is printed
+    #[arg(long, value_name = "S", value_parser = choice::number, allow_negative_numbers = true)]
+    time: Vec<f64>,
+    /// Add the volume of the skinned meshes at rest and under each skinning method
+    #[arg(long)]
+    volume: bool,
+    /// Add a vertex's influences, and where each joint alone would put it
+    #[arg(long, value_name = "NODE:PRIMITIVE:VERTEX", value_parser = vertex)]
+    vertex: Option<(String, usize, usize)>,
+    /// Write one pose's meshes to a Wavefront .obj file instead
+    #[arg(short, long, value_name = "OUT.obj", conflicts_with_all = ["volume", "vertex"])]
+    output: Option<PathBuf>,
+}
+
+fn vertex(text: &str) -> Result<(String, usize, usize), &'static str> {
+    let parsed = || {
+        let (rest, vertex) = text.rsplit_once(':')?;
+        let (node, primitive) = rest.rsplit_once(':')?;
+        Some((node.to_owned(), primitive.parse().ok()?, vertex.parse().ok()?))
+    };
+    parsed().ok_or("expected a node and two numbers, such as Body:0:120")
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    time: Option<f64>,
+    names: Vec<&'a str>,
+    nodes: Vec<[f32; 16]>,
+    meshes: Vec<PosedMesh>,
+    particles: [Value; 0],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    volume: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vertex: Option<Value>,
+}
+
+/// One copy of a part, in the world.
+#[derive(Serialize)]
+struct PosedMesh {
+    node: usize,
+    primitive: usize,
+    positions: Vec<[f32; 3]>,
+    #[serde(skip)]
+    mesh: usize,
+    #[serde(skip)]
+    mirrored: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    if let Some(output) = &args.output {
+        if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj")) {
+            return Err(report::bad_call(format!(
+                "{}: the name must end in .obj",
+                output.display()
+            )));
+        } else if args.time.len() > 1 {
+            return Err(report::bad_call(
+                "an .obj file holds one pose, so give at most one --time",
+            ));
+        }
+    }
+    let chosen = args.choice.open()?;
+    let (document, in_file) = (&*chosen.document, || args.choice.file.display().to_string());
+    let parts = if document.scenes[chosen.scene].implied {
+        Vec::new()
+    } else {
+        Part::of_scene(document, chosen.scene)
+    };
+    let probed = args
+        .vertex
+        .as_ref()
+        .map(|wanted| find_vertex(args, document, &parts, wanted))
+        .transpose()?;
+    let mut stage = match parts.iter().any(|part| part.deforms(document)).then(Gpu::headless) {
+        None => None,
+        Some(Err(GpuError::NoAdapter)) => {
+            report::notice(
+                &args.choice.file,
+                "there is no graphics adapter, so it is skinned on the CPU",
+            );
+            None
+        }
+        Some(gpu) => Some(
+            gpu.and_then(|gpu| Stage::new(&gpu, chosen.document.clone(), chosen.scene))
+                .with_context(in_file)?,
+        ),
+    };
+
+    let times: Vec<Option<f64>> = if args.time.is_empty() {
+        vec![None]
+    } else {
+        args.time.iter().copied().map(Some).collect()
+    };
+    let (mut poser, mut out) = (Poser::new(document), BufWriter::new(io::stdout().lock()));
+    let progress = report::progress(
+        "Posing",
+        if io::IsTerminal::is_terminal(&io::stdout()) { 0 } else { times.len() as u64 },
+    );
+    for time in progress.wrap_iter(times.into_iter()) {
+        let playing = time.map_or(Playing::Rest, |_| chosen.moment.playing);
+        let moment = Moment { playing, time: time.unwrap_or(0.0), ..chosen.moment.clone() };
+        let pose = poser.seek(document, &moment);
+        let deformed = match &mut stage {
+            Some(stage) => {
+                stage.seek(&moment);
+                stage.read_positions(chosen.skinning).with_context(in_file)?
+            }
+            None => parts
+                .iter()
+                .map(|part| Deformer::new(document, pose, part, chosen.skinning).positions())
+                .collect(),
+        };
+        let meshes = place(document, pose, &parts, &deformed);
+        if let Some(output) = &args.output {
+            return Ok(inbetween_formats::write_whole(output, &to_obj(document, &meshes)?)?);
+        }
+        let line = Line {
+            time,
+            names: document.nodes.iter().map(|node| node.name.as_str()).collect(),
+            nodes: pose.worlds.iter().map(|&world| Mat4::from(world).to_cols_array()).collect(),
+            meshes,
+            particles: [],
+            volume: args.volume.then(|| {
+                Volumes::measure(document, &parts, &moment).map_or(Value::Null, describe_volumes)
+            }),
+            vertex: probed.map(|(part, vertex)| {
+                describe_probe(&Probe::new(document, pose, &part, 0, vertex), chosen.skinning)
+            }),
+        };
+        serde_json::to_writer(&mut out, &line).map_err(io::Error::from)?;
+        writeln!(out)?;
+    }
+    Ok(out.flush()?)
+}
+
+fn find_vertex(
+    args: &Args,
+    document: &Document,
+    parts: &[Part],
+    (node, primitive, vertex): &(String, usize, usize),
+) -> Result<(Part, usize)> {
+    let id = args.choice.node(document, node)?;
+    let part = parts.iter().find(|part| {
+        (part.node, part.primitive) == (id, *primitive)
+            && *vertex < part.geometry(document).positions.len()
+    });
+    let file = args.choice.file.display();
+    let missing = || {
+        report::bad_call(format!(
+            "{file}: node \"{node}\" shows no vertex {vertex} in a primitive {primitive}"
+        ))
+    };
+    Ok((*part.ok_or_else(missing)?, *vertex))
+}
+
+fn place(
+    document: &Document,
+    pose: &Pose,
+    parts: &[Part],
+    deformed: &[Vec<Vec3>],
+) -> Vec<PosedMesh> {
+    let copies = parts.iter().zip(deformed).flat_map(|(part, positions)| {
+        part.placements(document, pose).map(|placement| PosedMesh {
+            node: part.node,
+            primitive: part.primitive,
+            positions: positions
+                .iter()
+                .map(|&position| placement.transform_point3(position).to_array())
+                .collect(),
+            mesh: part.mesh,
+            mirrored: placement.matrix3.determinant() < 0.0,
+        })
+    });
+    copies.collect()
+}
+
+fn describe_volumes(Volumes { rest, posed: [linear, dual] }: Volumes) -> Value {
+    json!({"rest": rest, "linear": linear, "dual-quaternion": dual})
+}
+
+fn describe_probe(probe: &Probe, skinning: Skinning) -> Value {
+    let pulls = probe.pulls.iter().map(
+        |pull| json!({"node": pull.joint, "weight": pull.weight, "alone": pull.alone.to_array()}),
+    );
+    json!({"position": probe.blended[skinning as usize].to_array(), "influences": Value::from_iter(pulls)})
+}
+
+fn to_obj(document: &Document, meshes: &[PosedMesh]) -> io::Result<Vec<u8>> {
+    let (mut obj, mut first) = (Vec::new(), 1);
+    for mesh in meshes {
+        // A name must stay one word, with nothing that starts a comment or joins two lines.
+        let name = document
+            .node_label(mesh.node)
+            .replace(|c: char| c.is_whitespace() || matches!(c, '#' | '\\'), "_");
+        writeln!(obj, "o {name}.{}", mesh.primitive)?;
+        mesh.positions.iter().try_for_each(|[x, y, z]| writeln!(obj, "v {x} {y} {z}"))?;
+        let geometry = &document.meshes[mesh.mesh].primitives[mesh.primitive];
+        let keyword = match geometry.topology {
+            Topology::Points => 'p',
+            Topology::Lines => 'l',
+            Topology::Triangles => 'f',
+        };
+        for element in geometry.indices.chunks(geometry.topology.corners()) {
+            let mut numbers: Vec<_> =
+                element.iter().map(|&corner| (first + corner as usize).to_string()).collect();
+            if mesh.mirrored {
+                numbers.reverse();
+            }
+            writeln!(obj, "{keyword} {}", numbers.join(" "))?;
+        }
+        first += mesh.positions.len();
+    }
+    Ok(obj)
+}

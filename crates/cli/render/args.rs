@@ -1,0 +1,158 @@
+//! The arguments of `inbetween render`.
+
+use std::path::PathBuf;
+
+use clap::{ValueEnum, ValueHint};
+use inbetween_stage::Side;
+
+use crate::choice::{Choice, number};
+
+const LONGEST_SIDE: u32 = 8192;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    pub(super) choice: Choice,
+    /// A .png, a name-####.png for numbered frames, a .gif, or an .mp4 (which needs ffmpeg)
+    #[arg(short, long, value_name = "OUT")]
+    pub(super) output: PathBuf,
+    /// One moment of the clip, in seconds [default: 0 for a .png, else the whole clip]
+    #[arg(long, value_name = "S", value_parser = number, allow_negative_numbers = true)]
+    pub(super) time: Option<f64>,
+    /// The first and last frame, both included. Frame 0 is at time 0
+    #[arg(long, value_name = "A..B", value_parser = frames, conflicts_with = "time")]
+    pub(super) frames: Option<[u32; 2]>,
+    /// Frames per second [default: the clip's own]
+    #[arg(long, value_parser = rate)]
+    pub(super) fps: Option<f64>,
+    /// Show the rest pose
+    #[arg(long, conflicts_with_all = ["clip", "all_clips", "time", "frames"])]
+    pub(super) rest: bool,
+    /// In pixels
+    #[arg(long, value_name = "WxH", value_parser = size, default_value = "1280x720")]
+    pub(super) size: [u32; 2],
+
+    /// Look through a node's camera [default: a view that frames the whole clip]
+    #[arg(long, value_name = "NODE", help_heading = "View", conflicts_with_all = ["view", "orbit", "follow", "zoom"])]
+    pub(super) camera: Option<String>,
+    /// Look along an axis, without perspective
+    #[arg(long, value_enum, help_heading = "View", conflicts_with = "orbit")]
+    pub(super) view: Option<Axis>,
+    /// Look from this many degrees round from +Z, and above the horizon
+    #[arg(long, value_name = "YAW,PITCH", value_parser = angles, allow_hyphen_values = true, help_heading = "View")]
+    pub(super) orbit: Option<[f32; 2]>,
+    /// Magnify the framed view
+    #[arg(long, value_name = "FACTOR", value_parser = rate, help_heading = "View")]
+    pub(super) zoom: Option<f64>,
+    /// Move the camera with a node
+    #[arg(long, value_name = "NODE", help_heading = "View")]
+    pub(super) follow: Option<String>,
+    /// Hide a node and what is below it. May be repeated
+    #[arg(long, value_name = "NODE", help_heading = "View")]
+    pub(super) hide: Vec<String>,
+    /// Show only a node and what is below it
+    #[arg(long, value_name = "NODE", help_heading = "View")]
+    pub(super) isolate: Option<String>,
+
+    /// Add these, separated by commas
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "WHAT", help_heading = "Display")]
+    pub(super) show: Vec<Extra>,
+    /// Leave these out, separated by commas
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "WHAT", help_heading = "Display")]
+    pub(super) without: Vec<Usual>,
+    /// Paint one joint's weights as a heat map
+    #[arg(long, value_name = "JOINT", help_heading = "Display")]
+    pub(super) weights: Option<String>,
+    /// Put linear blending on the left and dual quaternions on the right
+    #[arg(long, conflicts_with = "skinning", help_heading = "Display")]
+    pub(super) compare: bool,
+    /// Light the scene with a Radiance .hdr panorama instead of the studio
+    #[arg(long, value_name = "FILE.hdr", value_hint = ValueHint::FilePath, help_heading = "Display")]
+    pub(super) environment: Option<PathBuf>,
+    /// Scale the environment's light
+    #[arg(long, value_name = "FACTOR", value_parser = strength, default_value = "1", help_heading = "Display")]
+    pub(super) environment_strength: f32,
+    /// Turn the environment about the vertical
+    #[arg(long, value_name = "DEGREES", value_parser = number, default_value = "0", allow_negative_numbers = true, help_heading = "Display")]
+    pub(super) environment_turn: f64,
+    /// Brighten or darken
+    #[arg(long, value_name = "STOPS", value_parser = stops, default_value = "0", allow_negative_numbers = true, help_heading = "Display")]
+    pub(super) exposure: f32,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Axis {
+    Front,
+    Back,
+    Right,
+    Left,
+    Top,
+    Bottom,
+}
+
+impl From<Axis> for Side {
+    fn from(axis: Axis) -> Self {
+        [Self::Front, Self::Back, Self::Right, Self::Left, Self::Top, Self::Bottom][axis as usize]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Extra {
+    Skeleton,
+    Wireframe,
+    Normals,
+    JointColors,
+    Surroundings,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Usual {
+    Grid,
+    Shadows,
+    Meshes,
+    SceneLights,
+}
+
+fn pair<T: std::str::FromStr>(text: &str, separator: &str) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(separator)?;
+    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
+}
+
+fn frames(text: &str) -> Result<[u32; 2], &'static str> {
+    pair(text, "..")
+        .filter(|[first, last]| first <= last)
+        .ok_or("expected two frame numbers in order, such as 0..48")
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let size = pair(&text.to_lowercase(), "x")
+        .filter(|size| size.iter().all(|side| (1..=LONGEST_SIDE).contains(side)));
+    size.ok_or_else(|| {
+        format!("expected a width and a height from 1 to {LONGEST_SIDE}, such as 1920x1080")
+    })
+}
+
+fn angles(text: &str) -> Result<[f32; 2], &'static str> {
+    let angles =
+        pair(text, ",").filter(|[yaw, pitch]: &[f32; 2]| yaw.is_finite() && pitch.abs() <= 90.0);
+    angles.ok_or("expected two angles, the second from -90 to 90, such as 30,15")
+}
+
+fn within(text: &str, least: f64, most: f64) -> Result<f64, String> {
+    number(text)
+        .ok()
+        .filter(|number| (least..=most).contains(number))
+        .ok_or_else(|| format!("expected a number from {least} to {most}"))
+}
+
+fn rate(text: &str) -> Result<f64, String> {
+    within(text, 0.01, 1000.0)
+}
+
+fn strength(text: &str) -> Result<f32, String> {
+    Ok(within(text, 0.0, 1000.0)? as f32)
+}
+
+fn stops(text: &str) -> Result<f32, String> {
+    Ok(within(text, -30.0, 30.0)? as f32)
+}

@@ -1,0 +1,174 @@
+//! `inbetween render`
+
+mod args;
+
+use anyhow::{Context, Result};
+use inbetween_core::{Document, FrameRate, Moment, Playing, Skinning};
+use inbetween_formats::{FrameWriter, OutputKind, Panorama};
+use inbetween_gpu::Gpu;
+use inbetween_render::{Canvas, Environment, Look, Quality, Renderer};
+use inbetween_stage::{Coloring, Display, Focus, Orbit, Output, Stage, View};
+
+pub(crate) use self::args::Args;
+use self::args::{Extra, Usual};
+use crate::report;
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let wrong_name = |cure: &str| report::bad_call(format!("{}: {cure}", args.output.display()));
+    let kind = OutputKind::of(&args.output)
+        .ok_or_else(|| wrong_name("the name must end in .png, .gif or .mp4"))?;
+    if kind == OutputKind::Still && args.frames.is_some_and(|[first, last]| first < last) {
+        return Err(wrong_name("several frames need #### in the name, for their numbers"));
+    }
+    let [width, height] = args.size;
+    if args.compare && width < 2 {
+        return Err(report::bad_call("--compare needs a picture at least 2 pixels wide"));
+    }
+    let chosen = args.choice.open()?;
+    let (document, in_file) = (&*chosen.document, || args.choice.file.display().to_string());
+    let node = |name: &Option<String>| {
+        name.as_ref().map(|name| args.choice.node(document, name)).transpose()
+    };
+    let (camera, followed, focus) =
+        (node(&args.camera)?, node(&args.follow)?, focus(args, document)?);
+    if let Some(node) = camera.filter(|&node| document.nodes[node].camera.is_none()) {
+        return Err(report::bad_call(format!(
+            "{}: node \"{}\" has no camera",
+            in_file(),
+            document.node_label(node)
+        )));
+    }
+    let panorama = args.environment.as_deref().map(Panorama::open).transpose()?;
+    let playing = if args.rest { Playing::Rest } else { chosen.moment.playing };
+    let rate = args.fps.map_or_else(|| playing.frame_rate(document), FrameRate);
+    let duration = playing.duration(document);
+    let [first, last] = frames(args, kind, rate, duration);
+    let moment = |frame: i64| Moment {
+        playing,
+        time: args.time.unwrap_or(rate.time(frame)),
+        ..chosen.moment.clone()
+    };
+    let mut writer = FrameWriter::create(&args.output, args.size, rate.0)?;
+
+    let gpu = Gpu::headless()?;
+    let mut renderer = Renderer::new(&gpu)?;
+    if let Some(panorama) = panorama {
+        renderer.environment = Environment::panorama(&gpu, panorama.width, &panorama.pixels);
+    }
+    let mut stage =
+        Stage::new(&gpu, chosen.document.clone(), chosen.scene).with_context(in_file)?;
+    let late_notices = stage
+        .load_materials()
+        .with_context(in_file)?
+        .iter()
+        .filter(|notice| !notice.is_among(&chosen.notices));
+    late_notices.for_each(|notice| report::notice(&args.choice.file, notice));
+
+    let panes = if args.compare {
+        vec![(Skinning::Linear, width / 2), (Skinning::DualQuaternion, width - width / 2)]
+    } else {
+        vec![(chosen.skinning, width)]
+    };
+    // Frames are framed on the whole clip, so that any range of them matches any other.
+    let still = args.time.is_some() || (kind == OutputKind::Still && args.frames.is_none());
+    stage.seek(&moment(0));
+    let bounds = if still || followed.is_some() {
+        stage.bounds(&focus)
+    } else {
+        stage.bounds_over(playing, [0.0, duration], &focus)
+    };
+    let orbit = orbit(args, document, bounds, panes[0].1 as f32 / height as f32);
+    let start = followed.map(|node| stage.anchor(node)).unwrap_or_default();
+
+    let mut canvases: Vec<Canvas> = panes.iter().map(|_| Canvas::default()).collect();
+    let progress = report::progress("Rendering", (last - first + 1) as u64);
+    for frame in progress.wrap_iter(first..=last) {
+        stage.seek(&moment(frame));
+        let target =
+            orbit.target + followed.map(|node| stage.anchor(node) - start).unwrap_or_default();
+        let eye = camera
+            .and_then(|node| stage.camera_eye(node))
+            .unwrap_or(Orbit { target, ..orbit }.eye());
+        let pictures = panes.iter().zip(&mut canvases).map(|(&(skinning, width), canvas)| {
+            let view = View { eye, skinning, display: display(args), focus: focus.clone() };
+            let output = Output {
+                size: [width, height],
+                pixels_per_point: (height as f32 / 900.0).max(1.0),
+                quality: Quality::Full,
+            };
+            stage.photograph(&mut renderer, canvas, &view, output)
+        });
+        if let Some(picture) = pictures.reduce(|left, right| Ok(left?.beside(&right?))) {
+            writer.push(frame, &picture.with_context(in_file)?)?;
+        }
+    }
+    Ok(writer.finish()?)
+}
+
+/// The first and last frame.
+fn frames(args: &Args, kind: OutputKind, rate: FrameRate, duration: f64) -> [i64; 2] {
+    match (args.time, args.frames, kind) {
+        (Some(time), ..) => [rate.frame(time).max(0); 2],
+        (_, Some(frames), _) => frames.map(i64::from),
+        (.., OutputKind::Still) => [0, 0],
+        // A GIF loops, and the last frame of a loop is its first.
+        (.., OutputKind::Gif) => [0, (rate.frame(duration) - 1).max(0)],
+        _ => [0, rate.frame(duration)],
+    }
+}
+
+fn focus(args: &Args, document: &Document) -> Result<Focus> {
+    let node = |name: &String| args.choice.node(document, name);
+    let selected = args.weights.as_ref().map(node).transpose()?;
+    if let Some(node) = selected.filter(|&node| !document.joint_mask()[node]) {
+        let (file, name) = (args.choice.file.display(), document.node_label(node));
+        return Err(report::bad_call(format!(
+            "{file}: node \"{name}\" is not a joint of any skin"
+        )));
+    }
+    Ok(Focus {
+        selected,
+        vertex: None,
+        hidden: args.hide.iter().map(node).collect::<Result<_>>()?,
+        isolated: args.isolate.as_ref().map(node).transpose()?,
+    })
+}
+
+fn display(args: &Args) -> Display {
+    let (with, keeps) =
+        (|extra| args.show.contains(&extra), |usual| !args.without.contains(&usual));
+    Display {
+        look: Look {
+            exposure: args.exposure,
+            environment_strength: args.environment_strength,
+            environment_turn: args.environment_turn.to_radians() as f32,
+            surroundings: with(Extra::Surroundings),
+            wireframe: with(Extra::Wireframe),
+            normals: with(Extra::Normals),
+            scene_lights: keeps(Usual::SceneLights),
+            shadows: keeps(Usual::Shadows),
+            grid: keeps(Usual::Grid),
+            meshes: keeps(Usual::Meshes),
+        },
+        coloring: match args.weights {
+            Some(_) => Coloring::Weights,
+            None if with(Extra::JointColors) => Coloring::Joints,
+            None => Coloring::Materials,
+        },
+        skeleton: with(Extra::Skeleton),
+        glyphs: false,
+    }
+}
+
+fn orbit(args: &Args, document: &Document, bounds: inbetween_core::Aabb, aspect: f32) -> Orbit {
+    let mut orbit = Orbit::facing(document);
+    if let Some(axis) = args.view {
+        orbit.look_from(axis.into());
+    }
+    if let Some(angles) = args.orbit {
+        [orbit.yaw, orbit.pitch] = angles.map(f32::to_radians);
+    }
+    orbit.frame(bounds, aspect);
+    orbit.zoom(args.zoom.unwrap_or(1.0) as f32, glam::Vec2::ZERO);
+    orbit
+}

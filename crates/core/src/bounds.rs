@@ -1,0 +1,113 @@
+//! Boxes around posed geometry, found without touching its vertices.
+
+use glam::{Affine3A, Vec3, Vec3A};
+
+use crate::{Document, Part, Pose, Primitive};
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl Aabb {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    pub fn around(points: impl IntoIterator<Item = impl Into<Vec3A>>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.with(point.into()))
+    }
+
+    /// True also of a box that has overflowed.
+    pub fn is_empty(&self) -> bool {
+        !(self.min.cmple(self.max).all() && self.radius().is_finite())
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn centre(&self) -> Vec3 {
+        ((self.min + self.max) / 2.0).into()
+    }
+
+    /// Half the diagonal.
+    pub fn radius(&self) -> f32 {
+        (self.max - self.min).length() / 2.0
+    }
+
+    pub fn corners(&self) -> [Vec3; 8] {
+        let corner = |bits: usize| glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
+        std::array::from_fn(|bits| Vec3::select(corner(bits), self.max.into(), self.min.into()))
+    }
+
+    pub fn grown(self, margin: Vec3A) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    fn with(self, point: Vec3A) -> Self {
+        self.union(Self { min: point, max: point })
+    }
+
+    fn transformed(self, by: Affine3A) -> Self {
+        let centre = by.transform_point3a((self.min + self.max) / 2.0);
+        Self { min: centre, max: centre }.grown(by.matrix3.abs() * ((self.max - self.min) / 2.0))
+    }
+}
+
+/// How far a primitive's vertices lie from each joint and move under each morph target.
+#[derive(Clone, Debug)]
+pub struct Reach {
+    whole: Aabb,
+    /// The vertices that each joint pulls on, as they were bound.
+    joints: Vec<(usize, Aabb)>,
+    targets: Vec<Aabb>,
+}
+
+impl Reach {
+    pub fn new(geometry: &Primitive) -> Self {
+        let mut joints = Vec::new();
+        for (vertex, &position) in geometry.positions.iter().enumerate() {
+            geometry.influences_on(vertex).for_each(|(joint, _)| {
+                if joint >= joints.len() {
+                    joints.resize(joint + 1, Aabb::EMPTY);
+                }
+                joints[joint] = joints[joint].with(position.into());
+            });
+        }
+        let offsets =
+            geometry.targets.iter().map(|target| target.positions.as_deref().unwrap_or_default());
+        Self {
+            whole: Aabb::around(geometry.positions.iter().copied()),
+            joints: joints
+                .into_iter()
+                .enumerate()
+                .filter(|(_, bounds)| !bounds.is_empty())
+                .collect(),
+            targets: offsets
+                .map(|offsets| Aabb::around(offsets.iter().copied()).with(Vec3A::ZERO))
+                .collect(),
+        }
+    }
+
+    /// A box in the world that holds every copy of the part under linear blending, where a vertex
+    /// is a mean of points in its joints' boxes. Dual quaternions can bulge a little beyond it.
+    pub fn bounds(&self, document: &Document, pose: &Pose, part: &Part) -> Aabb {
+        let (mut down, mut up) = (Vec3A::ZERO, Vec3A::ZERO);
+        for (offsets, &weight) in self.targets.iter().zip(&pose.weights[part.node]) {
+            down += (offsets.min * weight).min(offsets.max * weight);
+            up += (offsets.min * weight).max(offsets.max * weight);
+        }
+        let add = |all: Aabb, bounds: Aabb, by: Affine3A| {
+            all.union(Aabb { min: bounds.min + down, max: bounds.max + up }.transformed(by))
+        };
+        match part.skin.map(|skin| &document.skins[skin]) {
+            Some(skin) => self.joints.iter().fold(Aabb::EMPTY, |all, &(joint, bounds)| {
+                add(all, bounds, pose.worlds[skin.joints[joint]] * skin.inverse_binds[joint])
+            }),
+            None => part
+                .placements(document, pose)
+                .fold(Aabb::EMPTY, |all, by| add(all, self.whole, by)),
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! Morphing and skinning of positions on the CPU, for tools that need no adapter.
+//!
+//! Dual quaternions follow Kavan, Collins, Žára and O'Sullivan, "Geometric Skinning with
+//! Approximate Dual Quaternion Blending", 2008, with one change. A dual quaternion cannot hold
+//! scale, and blending scale apart needs a pivot. We take the vertex as the pivot: each joint's
+//! dual quaternion has the joint's rotation, and carries the vertex to where that joint's whole
+//! matrix puts it. Without scale this is their method exactly. With it, the result does not
+//! depend on the origin or the units, and equals linear blending where the joints do not turn.
+
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
+
+use crate::{Document, Part, Pose, Primitive};
+
+/// How the joints that pull on one vertex are blended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Skinning {
+    /// What glTF specifies.
+    #[default]
+    Linear,
+    DualQuaternion,
+}
+
+impl Skinning {
+    pub const ALL: [Self; 2] = [Self::Linear, Self::DualQuaternion];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Linear => "Linear blend",
+            Self::DualQuaternion => "Dual quaternion",
+        }
+    }
+}
+
+/// One part in one pose. Its positions still need the part's [placements](Part::placements).
+pub struct Deformer<'a> {
+    geometry: &'a Primitive,
+    weights: &'a [f32],
+    palette: Vec<Affine3A>,
+    /// Empty for linear blending.
+    rotations: Vec<Quat>,
+}
+
+impl<'a> Deformer<'a> {
+    pub fn new(document: &'a Document, pose: &'a Pose, part: &Part, skinning: Skinning) -> Self {
+        let palette: Vec<_> =
+            part.skin.iter().flat_map(|&skin| pose.palette(&document.skins[skin])).collect();
+        let rotations = match skinning {
+            Skinning::Linear => Vec::new(),
+            Skinning::DualQuaternion => {
+                palette.iter().map(|joint| split_rotation(joint.matrix3).0).collect()
+            }
+        };
+        Self {
+            geometry: part.geometry(document),
+            weights: &pose.weights[part.node],
+            palette,
+            rotations,
+        }
+    }
+
+    pub fn positions(&self) -> Vec<Vec3> {
+        (0..self.geometry.positions.len()).map(|vertex| self.position(vertex)).collect()
+    }
+
+    pub fn position(&self, vertex: usize) -> Vec3 {
+        let point = self.morphed(vertex);
+        if self.palette.is_empty() {
+            return point.into();
+        }
+        let pulls = || self.geometry.influences_on(vertex);
+        let alone = |joint: usize| self.palette[joint].transform_point3a(point);
+        if self.rotations.is_empty() {
+            return pulls().map(|(joint, weight)| alone(joint) * weight).sum::<Vec3A>().into();
+        }
+        // q and -q are one rotation, so each is taken on the side of the heaviest joint.
+        let heaviest = pulls().reduce(|best, next| if next.1 > best.1 { next } else { best });
+        let pivot = self.rotations[heaviest.map_or(0, |(joint, _)| joint)];
+        let (mut real, mut dual) = (Vec4::ZERO, Vec4::ZERO);
+        for (joint, weight) in pulls() {
+            let rotation = Vec4::from(self.rotations[joint])
+                * weight.copysign(self.rotations[joint].dot(pivot));
+            real += rotation;
+            dual += product(alone(joint).extend(0.0), rotation);
+        }
+        product(dual, real * Vec4::new(-1.0, -1.0, -1.0, 1.0)).truncate() / real.length_squared()
+    }
+
+    /// Where one joint of the skin would put a vertex if it had all the weight.
+    pub fn position_under(&self, vertex: usize, joint: usize) -> Vec3 {
+        self.palette[joint].transform_point3a(self.morphed(vertex)).into()
+    }
+
+    fn morphed(&self, vertex: usize) -> Vec3A {
+        let targets =
+            self.geometry.targets.iter().zip(self.weights).filter(|(_, weight)| **weight != 0.0);
+        let offsets = targets.filter_map(|(target, &weight)| {
+            Some(Vec3A::from(target.positions.as_ref()?[vertex]) * weight)
+        });
+        Vec3A::from(self.geometry.positions[vertex]) + offsets.sum::<Vec3A>()
+    }
+}
+
+/// The Hamilton product of quaternions of any length.
+fn product(a: Vec4, b: Vec4) -> Vec4 {
+    (Quat::from_vec4(a) * Quat::from_vec4(b)).into()
+}
+
+/// Splits a matrix into the nearest rotation and the stretch that comes before it. A mirror
+/// stays in the stretch.
+///
+/// This is the polar decomposition, by Higham's scaled Newton iteration.
+pub fn split_rotation(matrix: Mat3A) -> (Quat, Mat3A) {
+    let norm = |m: Mat3A| {
+        (m.x_axis.length_squared() + m.y_axis.length_squared() + m.z_axis.length_squared()).sqrt()
+    };
+    let unit = |m: Mat3A| m * (3f32.sqrt() / norm(m));
+    let cofactors = |m: Mat3A| {
+        Mat3A::from_cols(
+            m.y_axis.cross(m.z_axis),
+            m.z_axis.cross(m.x_axis),
+            m.x_axis.cross(m.y_axis),
+        )
+    };
+    // Cofactors stand in for the inverse transpose, because a flattened matrix has them too.
+    let mut nearest = unit(if matrix.determinant() < 0.0 { -matrix } else { matrix });
+    for _ in 0..16 {
+        let next = unit(nearest + unit(cofactors(nearest)));
+        let settled = next.abs_diff_eq(nearest, 1e-4);
+        nearest = next;
+        if settled || !next.is_finite() {
+            break;
+        }
+    }
+    let rotation =
+        if nearest.is_finite() { Quat::from_mat3a(&nearest).normalize() } else { Quat::IDENTITY };
+    (rotation, Mat3A::from_quat(rotation.conjugate()) * matrix)
+}
+
+/// The signed volume inside triangles, by the divergence theorem. It is exact for a closed
+/// surface; the holes of an open one are closed by cones to the mean of its vertices.
+pub fn enclosed_volume(positions: &[Vec3], triangles: &[[u32; 3]]) -> f64 {
+    let sum: glam::DVec3 = positions.iter().map(|position| position.as_dvec3()).sum();
+    let centre = sum / positions.len().max(1) as f64;
+    let sixfold = triangles.iter().map(|corners| {
+        let [a, b, c] = corners.map(|corner| positions[corner as usize].as_dvec3() - centre);
+        a.dot(b.cross(c))
+    });
+    sixfold.sum::<f64>() / 6.0
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+    use crate::Influences;
+
+    /// Where two joints put one point.
+    fn skin(point: Vec3, palette: [Affine3A; 2], share: f32, skinning: Skinning) -> Vec3 {
+        let geometry = Primitive {
+            positions: vec![point.to_array()].into(),
+            influences: vec![Influences {
+                joints: vec![[0, 1, 0, 0]].into(),
+                weights: vec![[1.0 - share, share, 0.0, 0.0]].into(),
+            }],
+            ..Primitive::default()
+        };
+        let turning = palette.iter().filter(|_| skinning == Skinning::DualQuaternion);
+        let rotations = turning.map(|joint| split_rotation(joint.matrix3).0).collect();
+        Deformer { geometry: &geometry, weights: &[], palette: palette.into(), rotations }
+            .position(0)
+    }
+
+    fn vector(range: std::ops::Range<f32>) -> impl Strategy<Value = Vec3> {
+        prop::array::uniform3(range).prop_map(Vec3::from)
+    }
+
+    fn rotation() -> impl Strategy<Value = Quat> {
+        vector(-4.0..4.0).prop_map(Quat::from_scaled_axis)
+    }
+
+    fn joint() -> impl Strategy<Value = Affine3A> {
+        (vector(0.3..3.0), rotation(), vector(-2.0..2.0)).prop_map(|(scale, rotation, shift)| {
+            Affine3A::from_scale_rotation_translation(scale, rotation, shift)
+        })
+    }
+
+    #[test]
+    fn flattened_and_vanished_matrices_still_split() {
+        for scale in [Vec3::new(2.0, 0.0, 1.0), Vec3::X, Vec3::ZERO] {
+            let matrix = Mat3A::from_rotation_x(0.7) * Mat3A::from_diagonal(scale);
+            let (rotation, stretch) = split_rotation(matrix);
+            assert!((Mat3A::from_quat(rotation) * stretch).abs_diff_eq(matrix, 1e-5), "{scale}");
+        }
+    }
+
+    #[test]
+    fn a_corner_of_a_cube_holds_a_sixth_of_it() {
+        let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z].map(|corner| corner + 100.0);
+        let volume = enclosed_volume(&corners, &[[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]);
+        assert!((volume - 1.0 / 6.0).abs() < 1e-9);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_polar_split_finds_the_rotation(turn in rotation(), axes in rotation(), scale in vector(0.01..100.0)) {
+            let stretch = Mat3A::from_quat(axes) * Mat3A::from_diagonal(scale) * Mat3A::from_quat(axes.conjugate());
+            let (found, _) = split_rotation(Mat3A::from_quat(turn) * stretch);
+            prop_assert!(found.dot(turn).abs() > 1.0 - 1e-6);
+        }
+
+        /// Both joints turn about one axis, to any angles at all. Linear blending shrinks the
+        /// radius by the cosine of half their difference; dual quaternions keep it, on the same side.
+        #[test]
+        fn a_twist_keeps_its_radius(first in -7f32..7.0, second in -7f32..7.0) {
+            let palette = [first, second].map(Affine3A::from_rotation_y);
+            let [linear, dual] = Skinning::ALL.map(|skinning| skin(Vec3::X, palette, 0.5, skinning));
+            prop_assert!((linear.length() - ((first - second) / 2.0).cos().abs()).abs() < 1e-5);
+            prop_assert!((dual.length() - 1.0).abs() < 1e-5);
+            prop_assert!((dual * linear.length()).abs_diff_eq(linear, 1e-5));
+        }
+
+        #[test]
+        fn moving_or_scaling_the_whole_rig_does_the_same_to_the_skin(
+            point in vector(-1.0..1.0), a in joint(), b in joint(), share in 0f32..1.0,
+            size in 0.01f32..100.0, turn in rotation(), shift in vector(-1.0..1.0),
+        ) {
+            let whole = Affine3A::from_scale_rotation_translation(Vec3::splat(size), turn, shift * size);
+            let expected = whole.transform_point3(skin(point, [a, b], share, Skinning::DualQuaternion));
+            let moved = skin(point, [whole * a, whole * b], share, Skinning::DualQuaternion);
+            prop_assert!(moved.abs_diff_eq(expected, 1e-4 * size));
+        }
+
+        #[test]
+        fn the_methods_agree_where_joints_scale_but_do_not_turn(
+            point in vector(-1.0..1.0), a in joint(), scale in vector(0.2..3.0), share in 0f32..1.0,
+        ) {
+            let palette = [a, a * Affine3A::from_scale(scale)];
+            let [linear, dual] = Skinning::ALL.map(|skinning| skin(point, palette, share, skinning));
+            prop_assert!(linear.abs_diff_eq(dual, 1e-4));
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What a file holds: nodes, and the things that they place.
+
+use std::{any::Any, sync::Arc};
+
+use glam::{Affine3A, Vec3};
+
+use crate::{Clip, Image, Material, Mesh, NodeId, Texture, Transform};
+
+/// A scene graph with its clips. Objects refer to each other by their index in the file.
+///
+/// Whoever builds a document makes sure that every index is in range and that the nodes form
+/// trees; everything that reads one relies on it.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub nodes: Vec<Node>,
+    /// Never empty in a document that was read from a file.
+    pub scenes: Vec<Scene>,
+    pub default_scene: usize,
+    pub meshes: Vec<Mesh>,
+    pub skins: Vec<Skin>,
+    pub materials: Vec<Material>,
+    pub textures: Vec<Texture>,
+    pub images: Vec<Image>,
+    pub cameras: Vec<Camera>,
+    pub lights: Vec<Light>,
+    pub clips: Vec<Clip>,
+    /// The model faces -Z, as VRM 0 avatars do, instead of +Z.
+    pub faces_away: bool,
+    /// The file as it was read. Only the format that read it knows the type.
+    pub source: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub name: String,
+    pub parent: Option<NodeId>,
+    pub children: Vec<NodeId>,
+    pub rest: Transform,
+    /// The exact matrix of a node that the file places by one and no clip moves.
+    pub matrix: Option<Affine3A>,
+    pub mesh: Option<usize>,
+    pub skin: Option<usize>,
+    pub camera: Option<usize>,
+    pub light: Option<usize>,
+    /// The rest weight of each of the mesh's morph targets.
+    pub weights: Vec<f32>,
+    /// Hides the node and everything below it.
+    pub hidden: bool,
+    /// Copies of the mesh, relative to the node. With none, the mesh is drawn once.
+    pub instances: Vec<Affine3A>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub name: String,
+    pub roots: Vec<NodeId>,
+    /// The file has no scene, and this one shows all its nodes.
+    pub implied: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Skin {
+    pub name: String,
+    pub joints: Vec<NodeId>,
+    /// One for each joint.
+    pub inverse_binds: Vec<Affine3A>,
+}
+
+/// A camera looks down its node's -Z.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Camera {
+    pub name: String,
+    pub lens: Lens,
+    pub near: f32,
+    /// Infinite if the file gives none.
+    pub far: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lens {
+    Perspective { vertical_fov: f32, aspect: Option<f32> },
+    Orthographic { half_width: f32, half_height: f32 },
+}
+
+/// A punctual light, shining down its node's -Z.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Light {
+    pub name: String,
+    pub kind: LightKind,
+    pub color: Vec3,
+    /// Lux for a directional light, candela for the others.
+    pub intensity: f32,
+    /// Infinite if the file gives none.
+    pub range: f32,
+    pub inner_cone: f32,
+    pub outer_cone: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LightKind {
+    Directional,
+    Point,
+    Spot,
+}
+
+impl Document {
+    /// `roots` and everything below them, depth first, parents before children.
+    pub fn descend(&self, roots: &[NodeId]) -> impl Iterator<Item = NodeId> + use<'_> {
+        let mut pending: Vec<NodeId> = roots.iter().rev().copied().collect();
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(self.nodes[node].children.iter().rev());
+            Some(node)
+        })
+    }
+
+    /// A node, its parent, and so on up to its root.
+    pub fn ancestry(&self, node: NodeId) -> impl Iterator<Item = NodeId> + use<'_> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    /// The nodes of a scene, parents first.
+    pub fn scene_nodes(&self, scene: usize) -> impl Iterator<Item = NodeId> + use<'_> {
+        self.descend(self.scenes.get(scene).map_or(&[], |scene| &scene.roots))
+    }
+
+    /// For each node, whether it is a joint of some skin.
+    pub fn joint_mask(&self) -> Vec<bool> {
+        let mut mask = vec![false; self.nodes.len()];
+        for &joint in self.skins.iter().flat_map(|skin| &skin.joints) {
+            mask[joint] = true;
+        }
+        mask
+    }
+
+    /// What to call a node: its name, or else its number.
+    pub fn node_label(&self, node: NodeId) -> String {
+        label(&self.nodes[node].name, "Node", node)
+    }
+
+    pub fn clip_label(&self, clip: usize) -> String {
+        label(&self.clips[clip].name, "Clip", clip)
+    }
+
+    pub fn scene_label(&self, scene: usize) -> String {
+        label(&self.scenes[scene].name, "Scene", scene)
+    }
+
+    pub fn material_label(&self, material: usize) -> String {
+        label(&self.materials[material].name, "Material", material)
+    }
+
+    /// What to call one morph target of a node's mesh.
+    pub fn target_label(&self, node: NodeId, target: usize) -> String {
+        let mesh = self.nodes[node].mesh.map(|mesh| &self.meshes[mesh]);
+        let name = mesh.and_then(|mesh| mesh.target_names.get(target));
+        label(name.map_or("", String::as_str), "Target", target)
+    }
+}
+
+/// Control characters become spaces, so that a name cannot break a row or steer a terminal.
+fn label(name: &str, kind: &str, index: usize) -> String {
+    if name.trim().is_empty() {
+        format!("{kind} {index}")
+    } else {
+        name.replace(char::is_control, " ")
+    }
+}

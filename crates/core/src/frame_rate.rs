@@ -1,0 +1,127 @@
+//! Frames, at the rate that a clip's keys reveal. glTF itself stores only seconds.
+
+use crate::Clip;
+
+/// Frames per second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FrameRate(pub f64);
+
+/// In order of preference, for sparse keys that fit several.
+const USUAL: [f64; 10] = [
+    30.0,
+    24.0,
+    25.0,
+    60.0,
+    50.0,
+    120.0,
+    100.0,
+    30_000.0 / 1001.0,
+    24_000.0 / 1001.0,
+    60_000.0 / 1001.0,
+];
+/// Enough keys to tell the rates apart, however long the clip.
+const LISTS: usize = 64;
+const KEYS: usize = 512;
+
+impl Default for FrameRate {
+    fn default() -> Self {
+        Self(USUAL[0])
+    }
+}
+
+impl FrameRate {
+    /// The rate on whose frames the keys fall: their own spacing if they were baked, or else the
+    /// first usual rate that fits, or else 30.
+    pub fn of(clip: &Clip) -> Self {
+        let mut lists = clip.distinct_times(|_| true);
+        lists.sort_by_key(|times| std::cmp::Reverse(times.len()));
+        lists.truncate(LISTS);
+        if let Some(rate) = lists.first().and_then(|densest| baked_rate(densest)) {
+            return Self(rate);
+        }
+        let times: Vec<f32> =
+            lists.iter().flat_map(|times| times.iter().take(KEYS).copied()).collect();
+        let misses = |rate: f64| times.iter().filter(|&&time| !on_frame(time.into(), rate)).count();
+        let best = USUAL.into_iter().min_by_key(|&rate| misses(rate));
+        best.filter(|&rate| misses(rate) * 10 <= times.len()).map_or_else(Self::default, Self)
+    }
+
+    /// The time of a frame, late by a rounding error so that a stepped key on it has taken effect.
+    pub fn time(self, frame: i64) -> f64 {
+        let time = frame as f64 / self.0;
+        if frame > 0 { time * (1.0 + 2e-7) + 1e-6 } else { time }
+    }
+
+    /// The frame nearest to a time.
+    pub fn frame(self, time: f64) -> i64 {
+        (time * self.0).round() as i64
+    }
+}
+
+impl std::fmt::Display for FrameRate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} fps", (self.0 * 1000.0).round() / 1000.0)
+    }
+}
+
+/// Exporters round times to four decimals at worst.
+fn on_frame(time: f64, rate: f64) -> bool {
+    (time - (time * rate).round() / rate).abs() < 6e-5 + 2e-7 * time.abs()
+}
+
+/// The rate of a run of evenly spaced keys. The last may be cut short, so it is left out.
+fn baked_rate(times: &[f32]) -> Option<f64> {
+    let run = times.get(..(times.len() - 1).min(KEYS)).filter(|run| run.len() >= 8)?;
+    let since_first = |time: f32| f64::from(time) - f64::from(run[0]);
+    let measured = (run.len() - 1) as f64 / since_first(run[run.len() - 1]);
+    let even = |rate: f64| {
+        let on_time =
+            |(key, &time): (usize, &f32)| (since_first(time) * rate - key as f64).abs() < 0.01;
+        run.iter().enumerate().all(on_time)
+    };
+    let by_distance = |a: &f64, b: &f64| (a - measured).abs().total_cmp(&(b - measured).abs());
+    let named = USUAL.into_iter().chain([measured.round()]).min_by(by_distance)?;
+    [named, measured].into_iter().find(|&rate| (11.5..=2000.0).contains(&rate) && even(rate))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Interpolation, Property, Track};
+
+    fn rate_of(times: impl IntoIterator<Item = f64>) -> f64 {
+        let times: crate::Shared<f32> = times.into_iter().map(|time| time as f32).collect();
+        let track = Track {
+            property: Property::Visible(0),
+            interpolation: Interpolation::Step,
+            values: times.clone(),
+            times,
+        };
+        FrameRate::of(&Clip { name: String::new(), tracks: vec![track] }).0
+    }
+
+    #[test]
+    fn baked_keys_give_their_own_rate() {
+        for rate in [12.0, 15.0, 24.0, 25.0, 30_000.0 / 1001.0, 30.0, 60.0, 90.0, 240.0] {
+            assert_eq!(rate_of((1..100).map(|frame| f64::from(frame) / rate)), rate);
+        }
+    }
+
+    #[test]
+    fn sparse_keys_give_the_first_usual_rate_that_fits() {
+        assert_eq!(rate_of([0.0, 7.0 / 24.0, 1.0, 31.0 / 24.0]), 24.0);
+        assert_eq!(rate_of([0.0, 0.04, 0.92]), 25.0);
+        assert_eq!(rate_of([0.0, 1.0, 2.0]), 30.0);
+        assert_eq!(rate_of([0.0, 0.371_23, 1.114_56]), 30.0);
+        assert_eq!(rate_of([0.5; 20]), 30.0);
+    }
+
+    #[test]
+    fn a_frame_is_never_before_its_key() {
+        let rate = FrameRate(30.0);
+        for frame in 0..20_000 {
+            assert!(rate.time(frame) >= f64::from(frame as f32 * (1.0 / 30.0)), "frame {frame}");
+            assert_eq!(rate.frame(rate.time(frame)), frame);
+        }
+    }
+}

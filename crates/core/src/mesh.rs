@@ -1,0 +1,101 @@
+//! Geometry, with its skin weights and morph targets.
+
+use glam::Vec3;
+
+use crate::Shared;
+
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    pub name: String,
+    pub primitives: Vec<Primitive>,
+    /// May be shorter than the list of targets.
+    pub target_names: Vec<String>,
+}
+
+/// Strips, fans and loops are unrolled into these when a file is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Topology {
+    Points,
+    Lines,
+    #[default]
+    Triangles,
+}
+
+/// Vertices in the file's order. Every attribute has one element for each position.
+#[derive(Clone, Debug, Default)]
+pub struct Primitive {
+    pub topology: Topology,
+    pub indices: Shared<u32>,
+    pub positions: Shared<[f32; 3]>,
+    /// Without normals, triangles are shaded flat, and points and lines are not lit.
+    pub normals: Option<Shared<[f32; 3]>>,
+    /// The fourth number is the handedness.
+    pub tangents: Option<Shared<[f32; 4]>>,
+    pub uv_sets: Vec<Shared<[f32; 2]>>,
+    pub colors: Option<Shared<[f32; 4]>>,
+    /// A vertex's weights are not negative, and sum to one over all the sets.
+    pub influences: Vec<Influences>,
+    pub targets: Vec<MorphTarget>,
+    pub material: Option<usize>,
+}
+
+/// Four influences for each vertex. A joint is a place in its skin's list; one with no weight
+/// may be out of range.
+#[derive(Clone, Debug, Default)]
+pub struct Influences {
+    pub joints: Shared<[u16; 4]>,
+    pub weights: Shared<[f32; 4]>,
+}
+
+/// What a weight of one adds to each vertex.
+#[derive(Clone, Debug, Default)]
+pub struct MorphTarget {
+    pub positions: Option<Shared<[f32; 3]>>,
+    pub normals: Option<Shared<[f32; 3]>>,
+    pub tangents: Option<Shared<[f32; 3]>>,
+}
+
+impl Topology {
+    /// How many indices make one point, line or triangle.
+    pub fn corners(self) -> usize {
+        self as usize + 1
+    }
+}
+
+impl Mesh {
+    pub fn target_count(&self) -> usize {
+        self.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
+    }
+}
+
+impl Primitive {
+    /// Corner indices; none for points and lines.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        if self.topology == Topology::Triangles { self.indices.as_chunks().0 } else { &[] }
+    }
+
+    /// The joints that pull on a vertex, with their weights.
+    #[inline]
+    pub fn influences_on(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> + use<'_> {
+        self.influences
+            .iter()
+            .flat_map(move |set| {
+                set.joints[vertex].map(usize::from).into_iter().zip(set.weights[vertex])
+            })
+            .filter(|&(_, weight)| weight > 0.0)
+    }
+
+    /// The file's normals, or else the area-weighted mean of the faces around each vertex.
+    pub fn normals_or_computed(&self) -> Shared<[f32; 3]> {
+        self.normals.clone().unwrap_or_else(|| {
+            let mut sums = vec![Vec3::ZERO; self.positions.len()];
+            for corners in self.triangles() {
+                let [a, b, c] = corners.map(|corner| Vec3::from(self.positions[corner as usize]));
+                for &corner in corners {
+                    sums[corner as usize] += (b - a).cross(c - a);
+                }
+            }
+            sums.iter().map(|sum| sum.normalize_or(Vec3::Y).to_array()).collect()
+        })
+    }
+}

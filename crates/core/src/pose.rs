@@ -1,0 +1,271 @@
+//! The state of a document at one moment.
+
+use std::collections::BTreeMap;
+
+use glam::Affine3A;
+
+use crate::{
+    Camera, Clip, Document, Light, Material, NodeId, Property, Skin, Transform,
+    interpolate::{RotationArc, Span},
+};
+
+/// Which clips drive the document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Playing {
+    #[default]
+    Rest,
+    Clip(usize),
+    /// Every clip at once. Where two key the same property, the later one wins.
+    All,
+}
+
+impl Playing {
+    pub fn clips(self, document: &Document) -> &[Clip] {
+        match self {
+            Self::Rest => &[],
+            Self::Clip(clip) => document.clips.get(clip..=clip).unwrap_or_default(),
+            Self::All => &document.clips,
+        }
+    }
+
+    pub fn duration(self, document: &Document) -> f64 {
+        self.clips(document).iter().map(Clip::duration).fold(0.0, f64::max)
+    }
+
+    /// The rate of the clip with the most keys.
+    pub fn frame_rate(self, document: &Document) -> crate::FrameRate {
+        let densest = self.clips(document).iter().max_by_key(|clip| clip.key_count());
+        densest.map(crate::FrameRate::of).unwrap_or_default()
+    }
+}
+
+/// Everything that a pose depends on, besides the document.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Moment {
+    pub playing: Playing,
+    /// The clip's own time. It does not loop.
+    pub time: f64,
+    /// Morph weights set by hand, by node and target. They win over the clip.
+    pub morphs: BTreeMap<(NodeId, usize), f32>,
+}
+
+impl Moment {
+    pub fn new(playing: Playing, time: f64) -> Self {
+        Self { playing, time, morphs: BTreeMap::new() }
+    }
+}
+
+/// Every keyable value, in lists that run parallel to the document's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pose {
+    pub locals: Vec<Transform>,
+    pub worlds: Vec<Affine3A>,
+    pub weights: Vec<Vec<f32>>,
+    /// Each node's own flag, whatever its parents say.
+    pub hidden: Vec<bool>,
+    pub materials: Vec<Material>,
+    pub lights: Vec<Light>,
+    pub cameras: Vec<Camera>,
+}
+
+impl Pose {
+    fn reset(&mut self, document: &Document) {
+        let nodes = &document.nodes;
+        self.locals = nodes.iter().map(|node| node.rest).collect();
+        self.worlds.resize(nodes.len(), Affine3A::IDENTITY);
+        self.weights = nodes.iter().map(|node| node.weights.clone()).collect();
+        self.hidden = nodes.iter().map(|node| node.hidden).collect();
+        self.materials.clone_from(&document.materials);
+        self.lights.clone_from(&document.lights);
+        self.cameras.clone_from(&document.cameras);
+    }
+
+    /// For each joint, the matrix from the mesh as it was bound to the world.
+    pub fn palette<'a>(&'a self, skin: &'a Skin) -> impl Iterator<Item = Affine3A> + 'a {
+        skin.joints
+            .iter()
+            .zip(&skin.inverse_binds)
+            .map(|(&joint, &unbind)| self.worlds[joint] * unbind)
+    }
+}
+
+/// Poses one document again and again without allocating.
+#[derive(Clone, Debug)]
+pub struct Poser {
+    /// Parents first.
+    links: Vec<Link>,
+    arcs: Vec<(NodeId, RotationArc)>,
+    moment: Moment,
+    pose: Pose,
+}
+
+/// The little of a node that the walk down the hierarchy needs, packed to stay in cache.
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    node: u32,
+    parent: Option<u32>,
+    has_matrix: bool,
+}
+
+impl Poser {
+    /// Starts in the rest pose.
+    pub fn new(document: &Document) -> Self {
+        let roots: Vec<_> =
+            (0..document.nodes.len()).filter(|&id| document.nodes[id].parent.is_none()).collect();
+        let link = |id: NodeId| Link {
+            node: id as u32,
+            parent: document.nodes[id].parent.map(|parent| parent as u32),
+            has_matrix: document.nodes[id].matrix.is_some(),
+        };
+        let links = document.descend(&roots).map(link).collect();
+        let mut poser =
+            Self { links, arcs: Vec::new(), moment: Moment::default(), pose: Pose::default() };
+        poser.pose.reset(document);
+        poser.place_nodes(document);
+        poser
+    }
+
+    pub fn pose(&self) -> &Pose {
+        &self.pose
+    }
+
+    pub fn moment(&self) -> &Moment {
+        &self.moment
+    }
+
+    /// Moves to a moment. `document` is the one that the poser was made for.
+    pub fn seek(&mut self, document: &Document, moment: &Moment) -> &Pose {
+        // The same clips overwrite the same values, so only a change of clips needs a reset.
+        if moment.playing != self.moment.playing
+            || !moment.morphs.keys().eq(self.moment.morphs.keys())
+        {
+            self.pose.reset(document);
+        }
+        self.moment.clone_from(moment);
+        for clip in moment.playing.clips(document) {
+            self.apply(clip, moment.time);
+        }
+        for (&(node, target), &weight) in &moment.morphs {
+            if let Some(slot) =
+                self.pose.weights.get_mut(node).and_then(|weights| weights.get_mut(target))
+            {
+                *slot = weight;
+            }
+        }
+        self.place_nodes(document);
+        &self.pose
+    }
+
+    fn apply(&mut self, clip: &Clip, time: f64) {
+        let pose = &mut self.pose;
+        let (mut searched, mut span): (&[f32], _) = (&[], Span::default());
+        for track in &clip.tracks {
+            if !std::ptr::eq(searched, &*track.times) {
+                searched = &track.times;
+                span = Span::find(searched, time);
+            }
+            let out: Option<&mut [f32]> = match track.property {
+                // Keys at a random time are rarely in cache. Fetching them all before doing any
+                // arithmetic lets the misses overlap.
+                Property::Rotation(node) => {
+                    self.arcs.push((node, track.rotation_arc(span)));
+                    None
+                }
+                Property::Translation(node) => Some(pose.locals[node].translation.as_mut()),
+                Property::Scale(node) => Some(pose.locals[node].scale.as_mut()),
+                Property::Weights(node) => Some(&mut pose.weights[node]),
+                Property::Weight(node, target) => Some(&mut pose.weights[node][target..=target]),
+                Property::Visible(node) => {
+                    let mut visible = [0.0];
+                    track.sample(span, &mut visible);
+                    pose.hidden[node] = visible[0] == 0.0;
+                    None
+                }
+                Property::Material(material, field) => field.of(&mut pose.materials[material]),
+                Property::Light(light, field) => Some(field.of(&mut pose.lights[light])),
+                Property::Camera(camera, field) => field.of(&mut pose.cameras[camera]),
+            };
+            if let Some(out) = out {
+                track.sample(span, out);
+            }
+        }
+        for (node, arc) in self.arcs.drain(..) {
+            pose.locals[node].rotation = arc.rotation();
+        }
+    }
+
+    fn place_nodes(&mut self, document: &Document) {
+        let Pose { locals, worlds, .. } = &mut self.pose;
+        for link in &self.links {
+            let node = link.node as usize;
+            let exact = if link.has_matrix { document.nodes[node].matrix } else { None };
+            let local = exact.unwrap_or_else(|| locals[node].matrix());
+            worlds[node] = link.parent.map_or(local, |parent| worlds[parent as usize] * local);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{Quat, Vec3};
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+    use crate::{Interpolation, Node, Track};
+
+    /// A hand (node 0) a metre from its shoulder (node 1). One clip swings the shoulder, and the
+    /// other lifts it and morphs the hand.
+    fn arm() -> Document {
+        let clip = |tracks: &[(Property, &[f32])]| Clip {
+            name: String::new(),
+            tracks: Vec::from_iter(tracks.iter().map(|&(property, values)| Track {
+                property,
+                interpolation: Interpolation::Linear,
+                times: vec![0.0, 1.0].into(),
+                values: values.to_vec().into(),
+            })),
+        };
+        let swing = [Quat::IDENTITY, Quat::from_rotation_z(2.0)].map(|key| key.to_array());
+        let rest = Transform { translation: Vec3::X, ..Transform::default() };
+        Document {
+            nodes: vec![
+                Node { parent: Some(1), rest, weights: vec![0.25], ..Node::default() },
+                Node { children: vec![0], ..Node::default() },
+            ],
+            clips: vec![
+                clip(&[(Property::Rotation(1), swing.as_flattened())]),
+                clip(&[
+                    (Property::Translation(1), &[0., 0., 0., 0., 2., 0.]),
+                    (Property::Weights(0), &[0., 1.]),
+                ]),
+            ],
+            ..Document::default()
+        }
+    }
+
+    #[test]
+    fn all_clips_play_together() {
+        let document = arm();
+        let hand = Poser::new(&document).seek(&document, &Moment::new(Playing::All, 0.5)).worlds[0];
+        let expected = Vec3::new(1f32.cos(), 1f32.sin() + 1.0, 0.0);
+        assert!(Vec3::from(hand.translation).abs_diff_eq(expected, 1e-6));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_pose_does_not_depend_on_earlier_ones(
+            visits in prop::collection::vec((0usize..4, -0.5f64..1.5, prop::option::of(0f32..1.0)), 1..8),
+        ) {
+            let document = arm();
+            let mut poser = Poser::new(&document);
+            for (choice, time, morph) in visits {
+                let playing = [Playing::Rest, Playing::Clip(0), Playing::Clip(1), Playing::All][choice];
+                let moment = Moment { playing, time, morphs: morph.map(|weight| ((0, 0), weight)).into_iter().collect() };
+                let mut fresh = Poser::new(&document);
+                prop_assert_eq!(poser.seek(&document, &moment), fresh.seek(&document, &moment));
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Making new glTF files in code.
+
+use base64::Engine;
+use bytemuck::Pod;
+use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
+use serde_json::{Value, json};
+
+use super::container;
+
+/// A type that an accessor can hold.
+pub trait Element: Pod {
+    const COMPONENT_TYPE: u32;
+    const TYPE: &str;
+}
+
+macro_rules! elements {
+    ($($element:ty: $component:literal $kind:literal),*) => {$(
+        impl Element for $element {
+            const COMPONENT_TYPE: u32 = $component;
+            const TYPE: &str = $kind;
+        }
+    )*};
+}
+
+elements!(
+    u8: 5121 "SCALAR", u16: 5123 "SCALAR", u32: 5125 "SCALAR", [u16; 4]: 5123 "VEC4", f32: 5126 "SCALAR",
+    Vec2: 5126 "VEC2", Vec3: 5126 "VEC3", Vec4: 5126 "VEC4", Quat: 5126 "VEC4", Mat4: 5126 "MAT4"
+);
+
+/// A glTF document with one buffer, which grows as things are added.
+#[derive(Clone, Debug)]
+pub struct GltfBuilder {
+    pub json: Value,
+    binary: Vec<u8>,
+}
+
+impl Default for GltfBuilder {
+    fn default() -> Self {
+        Self {
+            json: json!({"asset": {"version": "2.0", "generator": "inbetween"}}),
+            binary: Vec::new(),
+        }
+    }
+}
+
+impl GltfBuilder {
+    /// Appends to a top-level list, such as `nodes`, and returns the new item's index.
+    pub fn add(&mut self, list: &str, item: Value) -> usize {
+        let mut items = match self.json[list].take() {
+            Value::Array(items) => items,
+            _ => Vec::new(),
+        };
+        items.push(item);
+        let index = items.len() - 1;
+        self.json[list] = items.into();
+        index
+    }
+
+    pub fn view(&mut self, bytes: &[u8]) -> usize {
+        let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
+        self.binary.extend(bytes);
+        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+        self.json["buffers"] = json!([{"byteLength": self.binary.len()}]);
+        self.add("bufferViews", view)
+    }
+
+    /// Adds an array. Positions and key times must state their bounds, so all their like do.
+    pub fn accessor<T: Element>(&mut self, elements: &[T]) -> usize {
+        let view = self.view(bytemuck::cast_slice(elements));
+        let mut accessor = json!({"bufferView": view, "componentType": T::COMPONENT_TYPE, "type": T::TYPE, "count": elements.len()});
+        if T::COMPONENT_TYPE == f32::COMPONENT_TYPE && matches!(T::TYPE, "SCALAR" | "VEC3") {
+            let (numbers, width) = (bytemuck::cast_slice::<T, f32>(elements), size_of::<T>() / 4);
+            let bound = |pick: fn(f32, f32) -> f32| -> Value {
+                (0..width)
+                    .map(|axis| numbers.iter().skip(axis).step_by(width).copied().reduce(pick))
+                    .collect()
+            };
+            (accessor["min"], accessor["max"]) = (bound(f32::min), bound(f32::max));
+        }
+        self.add("accessors", accessor)
+    }
+
+    pub fn to_glb(&self) -> Vec<u8> {
+        container::join(&self.json, &self.binary)
+    }
+
+    /// JSON text, with the buffer embedded.
+    pub fn to_gltf(&self) -> Vec<u8> {
+        let mut json = self.json.clone();
+        if !self.binary.is_empty() {
+            let data = base64::engine::general_purpose::STANDARD.encode(&self.binary);
+            json["buffers"][0]["uri"] =
+                format!("data:application/octet-stream;base64,{data}").into();
+        }
+        format!("{json:#}\n").into_bytes()
+    }
+}

@@ -1,0 +1,120 @@
+//! Fetching what a URI names: embedded data or a local file, and never the network.
+
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use bytes::Bytes;
+use percent_encoding::percent_decode_str;
+
+use crate::file;
+
+const LENIENT_BASE64: base64::engine::GeneralPurpose = base64::engine::GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    base64::engine::GeneralPurposeConfig::new()
+        .with_decode_padding_mode(base64::engine::DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true),
+);
+
+pub(super) struct Resolver {
+    folder: PathBuf,
+    /// Every file asked for so far.
+    pub(super) named: Vec<PathBuf>,
+    /// A file that is named many times is held once.
+    fetched: std::collections::HashMap<PathBuf, Bytes>,
+}
+
+impl Resolver {
+    pub(super) fn beside(file: &Path) -> Self {
+        Self {
+            folder: file.parent().unwrap_or(Path::new("")).to_owned(),
+            named: Vec::new(),
+            fetched: Default::default(),
+        }
+    }
+
+    pub(super) fn fetch(&mut self, uri: &str) -> Result<Bytes, String> {
+        if let Some(rest) = strip_scheme(uri, "data:") {
+            return embedded(rest);
+        }
+        let name = local_name(uri).ok_or_else(|| {
+            format!("\"{uri}\" is not a local file, and nothing is fetched from the network")
+        })?;
+        // Exporters forget to escape names, so a name may also be meant as it stands.
+        let decoded = self.folder.join(&*percent_decode_str(&name).decode_utf8_lossy());
+        let literal = self.folder.join(&name);
+        let path = if !decoded.exists() && literal.exists() { literal } else { decoded };
+        if let Some(bytes) = self.fetched.get(&path) {
+            return Ok(bytes.clone());
+        }
+        self.named.push(path.clone());
+        let bytes = Bytes::from(
+            file::read(&path).map_err(|cause| format!("\"{uri}\" cannot be read: {cause}"))?,
+        );
+        self.fetched.insert(path, bytes.clone());
+        Ok(bytes)
+    }
+}
+
+fn strip_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {
+    uri.split_at_checked(scheme.len())
+        .filter(|(head, _)| head.eq_ignore_ascii_case(scheme))
+        .map(|(_, rest)| rest)
+}
+
+fn embedded(uri: &str) -> Result<Bytes, String> {
+    let (header, data) = uri.split_once(',').ok_or("the data URI has no comma before its data")?;
+    let data = std::borrow::Cow::from(percent_decode_str(data));
+    if !header.ends_with(";base64") {
+        return Ok(data.into_owned().into());
+    }
+    let unwrapped =
+        || data.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>();
+    let decoded = LENIENT_BASE64.decode(&data).or_else(|_| LENIENT_BASE64.decode(unwrapped()));
+    decoded.map(Bytes::from).map_err(|cause| format!("the embedded data is not base64: {cause}"))
+}
+
+/// The path in a URI, still escaped, or `None` if it has a scheme or a host.
+fn local_name(uri: &str) -> Option<String> {
+    let uri = uri.replace('\\', "/");
+    let name = match strip_scheme(&uri, "file://") {
+        Some(rest) if !rest.starts_with('/') => return None,
+        Some(rest) if cfg!(windows) && rest.get(2..3) == Some(":") => &rest[1..],
+        Some(rest) => rest,
+        None => &uri,
+    };
+    // One letter before a colon is a Windows drive. Two leading slashes are a network share.
+    let has_scheme =
+        name.split_once(':').is_some_and(|(head, _)| head.len() > 1 && !head.contains('/'));
+    let opening: Vec<u8> = percent_decode_str(name).take(2).collect();
+    let is_share = matches!(opening[..], [b'/' | b'\\', b'/' | b'\\' | b'?']);
+    (!has_scheme && !is_share).then(|| name.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn anything_with_a_host_or_a_scheme_is_not_local() {
+        for uri in [
+            "https://example.invalid/a",
+            "FTP://h/a",
+            "//h/a",
+            r"\\h\a",
+            "%5c%5Ch/a",
+            "file://h/a",
+            "file:////h/a",
+        ] {
+            assert_eq!(local_name(uri), None, "{uri}");
+        }
+        assert_eq!(local_name(r"maps\a b.png").as_deref(), Some("maps/a b.png"));
+        assert_eq!(local_name("file:///maps/a.png").as_deref(), Some("/maps/a.png"));
+    }
+
+    #[test]
+    fn embedded_data_may_be_wrapped_unpadded_or_escaped() {
+        for uri in [";base64,aGk=", "a/b;base64,aG\nk", ";base64,aGk%3D", ",h%69"] {
+            assert_eq!(embedded(uri).as_deref(), Ok(&b"hi"[..]), "{uri}");
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Files to and from the document, and pictures to and from files.
+
+mod error;
+mod file;
+mod gltf;
+mod movie;
+mod picture;
+
+use std::path::{Path, PathBuf};
+
+use inbetween_core::Document;
+
+pub use error::{Error, Notice};
+pub use file::write_whole;
+pub use gltf::{Element, GltfBuilder, GltfSource};
+pub use movie::{FrameWriter, OutputKind};
+pub use picture::{Panorama, Picture};
+
+/// The endings of the files that [`open`] reads.
+pub const SCENE_EXTENSIONS: [&str; 3] = ["gltf", "glb", "vrm"];
+
+/// A file that has been read.
+#[derive(Debug)]
+pub struct Opened {
+    pub document: Document,
+    /// What was mended for display or cannot be shown.
+    pub notices: Vec<Notice>,
+    /// The other files that it names, whether or not they were found.
+    pub companions: Vec<PathBuf>,
+}
+
+impl Opened {
+    /// Opening reads only the images' headers. This decodes them, and notes those that fail.
+    pub fn check_images(&mut self) {
+        for (index, image) in self.document.images.iter().enumerate() {
+            let cause = image.bytes.as_deref().and_then(|bytes| Picture::decode(bytes).err());
+            let notice = cause.map(|cause| Notice::bad_image(index, &cause));
+            self.notices.extend(notice.filter(|notice| !notice.is_among(&self.notices)));
+        }
+    }
+}
+
+/// Reads a scene, and the local files that it names.
+pub fn open(path: &Path) -> Result<Opened, Error> {
+    let bytes = file::read(path).map_err(|cause| Error::new(path, cause))?;
+    open_bytes(path, bytes)
+}
+
+/// Reads a scene from memory, as if it were the file at `path`.
+pub fn open_bytes(path: &Path, bytes: Vec<u8>) -> Result<Opened, Error> {
+    gltf::read(path, bytes.into())
+}

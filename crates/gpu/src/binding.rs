@@ -1,0 +1,73 @@
+//! Bind groups whose bindings are numbered in order.
+
+use crate::Gpu;
+
+/// The kinds of thing that a shader can bind.
+pub mod entries {
+    use wgpu::{BindingType, TextureSampleType, TextureViewDimension};
+
+    const fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
+        BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+    }
+
+    const fn texture(
+        sample_type: TextureSampleType,
+        view_dimension: TextureViewDimension,
+    ) -> BindingType {
+        BindingType::Texture { sample_type, view_dimension, multisampled: false }
+    }
+
+    const FILTERED: TextureSampleType = TextureSampleType::Float { filterable: true };
+
+    pub const UNIFORM: BindingType = buffer(wgpu::BufferBindingType::Uniform);
+    pub const STORAGE: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: false });
+    pub const TABLE: BindingType = texture(TextureSampleType::Uint, TextureViewDimension::D2);
+    pub const TEXTURE: BindingType = texture(FILTERED, TextureViewDimension::D2);
+    pub const CUBE: BindingType = texture(FILTERED, TextureViewDimension::Cube);
+    pub const DEPTH_ARRAY: BindingType =
+        texture(TextureSampleType::Depth, TextureViewDimension::D2Array);
+    pub const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+    pub const COMPARISON: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+}
+
+impl Gpu {
+    pub fn layout(
+        &self,
+        visibility: wgpu::ShaderStages,
+        kinds: &[wgpu::BindingType],
+    ) -> wgpu::BindGroupLayout {
+        let entry =
+            |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entries: Vec<_> = (0..).zip(kinds).map(entry).collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries: &entries,
+        })
+    }
+
+    pub fn pipeline_layout(
+        &self,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+    ) -> wgpu::PipelineLayout {
+        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: groups,
+            ..Default::default()
+        })
+    }
+
+    pub fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
+    }
+}

@@ -1,0 +1,13 @@
+//! The graphics device, and the ways that data gets on and off it.
+
+mod binding;
+mod buffer;
+mod device;
+mod table;
+mod texture;
+
+pub use binding::entries;
+pub use buffer::GrowingBuffer;
+pub use device::{Gpu, GpuError};
+pub use table::Table;
+pub use texture::TextureSpec;

@@ -1,0 +1,45 @@
+//! Read-only arrays for shaders, stored in textures.
+//!
+//! A storage buffer would be the obvious home. But lavapipe reads one a number and a lane at a
+//! time, while it fetches texels whole, and a GPU reads both through the same caches. A texture
+//! is also free of the 128 MiB limit on a storage binding. The shader side is
+//! `shaders/common/table.wgsl`.
+
+use crate::{Gpu, GpuError, TextureSpec};
+
+const WIDTH: usize = 8192;
+const ENTRY_BYTES: u64 = 16;
+
+/// An array of 16-byte entries.
+#[derive(Debug)]
+pub struct Table {
+    texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+}
+
+impl Table {
+    /// `label` names the table in the error.
+    pub fn check_size(gpu: &Gpu, label: &'static str, entries: usize) -> Result<(), GpuError> {
+        let (entries, most) =
+            (entries as u64, WIDTH as u64 * u64::from(gpu.longest_texture_side()));
+        if entries > most {
+            Err(GpuError::too_large(label, entries * ENTRY_BYTES, most * ENTRY_BYTES))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn new(gpu: &Gpu, label: &'static str, entries: usize) -> Result<Self, GpuError> {
+        Self::check_size(gpu, label, entries)?;
+        let size = [entries.clamp(1, WIDTH) as u32, entries.div_ceil(WIDTH).max(1) as u32];
+        let texture = gpu.texture(TextureSpec::new(label, size, wgpu::TextureFormat::Rgba32Uint));
+        Ok(Self { view: texture.create_view(&Default::default()), texture })
+    }
+
+    /// Overwrites the table from its start. `entries` is padded to fill its last row.
+    pub fn write(&self, gpu: &Gpu, entries: &mut Vec<[u32; 4]>) {
+        entries
+            .resize(entries.len().max(1).next_multiple_of(self.texture.width() as usize), [0; 4]);
+        gpu.write_texels(&self.texture, 0, entries);
+    }
+}

@@ -1,0 +1,95 @@
+//! The draw calls of a posed scene. They do not depend on the camera.
+
+use std::ops::Range;
+
+use glam::{Mat4, Vec3A, Vec4};
+use inbetween_core::{Aabb, Document, Part, Pose};
+use inbetween_gpu::{Gpu, GpuError, GrowingBuffer};
+use inbetween_scene::affine_rows;
+
+use crate::Subject;
+
+/// The copies of one part that share a handedness.
+#[derive(Clone, Debug)]
+pub(crate) struct Draw {
+    pub(crate) part: usize,
+    pub(crate) mirrored: bool,
+    pub(crate) instances: Range<u32>,
+    pub(crate) bounds: Aabb,
+}
+
+pub(crate) struct Draws {
+    pub(crate) revision: u64,
+    pub(crate) list: Vec<Draw>,
+    /// Three rows for each instance.
+    pub(crate) placements: wgpu::Buffer,
+    pub(crate) bounds: Aabb,
+}
+
+impl Draws {
+    pub(crate) fn new(
+        gpu: &Gpu,
+        subject: &Subject,
+        buffer: &mut GrowingBuffer,
+    ) -> Result<Self, GpuError> {
+        let (mut list, mut rows, mut all) = (Vec::new(), Vec::new(), Aabb::EMPTY);
+        for (index, (part, &bounds)) in
+            subject.geometry.parts().iter().zip(subject.bounds).enumerate()
+        {
+            if !subject.shown[part.node]
+                || bounds.is_empty()
+                || part.geometry(subject.document).indices.is_empty()
+            {
+                continue;
+            }
+            all = all.union(bounds);
+            let skin_mirrors = skin_mirrors(subject.document, subject.pose, part);
+            for mirrored in [false, true] {
+                let first = rows.len() as u32;
+                let placements = part.placements(subject.document, subject.pose);
+                rows.extend(
+                    placements
+                        .filter(|by| ((by.matrix3.determinant() < 0.0) != skin_mirrors) == mirrored)
+                        .map(affine_rows),
+                );
+                if rows.len() as u32 > first {
+                    list.push(Draw {
+                        part: index,
+                        mirrored,
+                        instances: first..rows.len() as u32,
+                        bounds,
+                    });
+                }
+            }
+        }
+        Ok(Self {
+            revision: subject.revision,
+            list,
+            placements: buffer.fill(gpu, "the instances", &rows)?,
+            bounds: all,
+        })
+    }
+}
+
+impl Draw {
+    /// False only if the part is wholly off one side of the picture.
+    pub(crate) fn may_show(&self, clip_from_world: Mat4) -> bool {
+        // The margin is for dual quaternions, which bulge beyond the bounds.
+        let corners = self.bounds.grown(Vec3A::splat(0.25 * self.bounds.radius())).corners();
+        let beyond = corners.map(|corner| {
+            let clip = clip_from_world * corner.extend(1.0);
+            Vec4::new(clip.x, -clip.x, clip.y, -clip.y).cmpgt(Vec4::splat(clip.w)).bitmask()
+        });
+        beyond.into_iter().fold(u32::MAX, |all, sides| all & sides) == 0
+    }
+}
+
+/// A mirrored skeleton turns its skin's triangles over. The first vertex speaks for them all.
+fn skin_mirrors(document: &Document, pose: &Pose, part: &Part) -> bool {
+    let Some(skin) = part.skin.map(|skin| &document.skins[skin]) else { return false };
+    part.geometry(document).influences_on(0).next().is_some_and(|(joint, _)| {
+        pose.worlds[skin.joints[joint]].matrix3.determinant()
+            * skin.inverse_binds[joint].matrix3.determinant()
+            < 0.0
+    })
+}

@@ -1,0 +1,23 @@
+//! Drawing a posed scene: shading, shadows and overlays.
+//!
+//! Depth is reversed everywhere: 1 is near and 0 is far.
+
+mod canvas;
+mod draws;
+mod environment;
+mod eye;
+mod lights;
+mod passes;
+mod pipelines;
+mod renderer;
+mod shadows;
+mod shot;
+mod view;
+
+pub use canvas::Canvas;
+pub use environment::Environment;
+pub use eye::{Eye, Ray};
+pub use renderer::Renderer;
+pub use shot::{
+    Bone, HEAT_RAMP, Look, Paint, PartPaint, Quality, SELECTION_COLOR, Shot, Stroke, Subject,
+};

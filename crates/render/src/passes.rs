@@ -1,0 +1,324 @@
+//! The render passes of one picture, in order: shadows, the selection's silhouette, what is
+//! opaque, a blurred copy of that for glass, what is see-through, and overlays.
+
+use glam::{Mat4, Vec4};
+use inbetween_core::{AlphaMode, Shading, Slot, Topology};
+use inbetween_gpu::{Gpu, GpuError};
+use inbetween_scene::MaterialBinding;
+use wgpu::{CommandEncoder, LoadOp, RenderPass, StoreOp, TextureView};
+
+use crate::{
+    PartPaint, Quality, Shot,
+    canvas::Targets,
+    draws::{Draw, Draws},
+    pipelines::{Effect, Finish, Key, PLACEMENT_BYTES, Pipelines, Purpose, Shape},
+};
+
+/// What stands in for an attribute that a mesh lacks, and where each is in its buffer.
+pub(crate) const CONSTANTS: [Vec4; 3] = [Vec4::ZERO, Vec4::ONE, Vec4::W];
+const NOTHING: u64 = 0;
+const WHITE: u64 = 16;
+const BLACK: u64 = 32;
+
+pub(crate) struct Frame<'a> {
+    pub(crate) gpu: &'a Gpu,
+    pub(crate) shot: &'a Shot<'a>,
+    pub(crate) draws: &'a Draws,
+    pub(crate) targets: &'a Targets,
+    pub(crate) clip_from_world: Mat4,
+    pub(crate) view: &'a wgpu::BindGroup,
+    pub(crate) lighting: wgpu::BindGroup,
+    pub(crate) smooth: &'a wgpu::Sampler,
+    pub(crate) constants: &'a wgpu::Buffer,
+    pub(crate) bones: wgpu::Buffer,
+    pub(crate) strokes: wgpu::Buffer,
+    pub(crate) pipelines: &'a mut Pipelines,
+}
+
+fn attach<'a>(
+    view: &'a TextureView,
+    resolve_target: Option<&'a TextureView>,
+    load: LoadOp<wgpu::Color>,
+) -> wgpu::RenderPassColorAttachment<'a> {
+    wgpu::RenderPassColorAttachment {
+        view,
+        resolve_target,
+        depth_slice: None,
+        ops: wgpu::Operations { load, store: StoreOp::Store },
+    }
+}
+
+fn begin<'a>(
+    encoder: &'a mut CommandEncoder,
+    color: Option<wgpu::RenderPassColorAttachment>,
+    depth: Option<(&TextureView, LoadOp<f32>)>,
+    view: &wgpu::BindGroup,
+) -> RenderPass<'a> {
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &Vec::from_iter(color.map(Some)),
+        depth_stencil_attachment: depth.map(|(view, load)| {
+            wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations { load, store: StoreOp::Store }),
+                stencil_ops: None,
+            }
+        }),
+        ..Default::default()
+    });
+    pass.set_bind_group(0, view, &[]);
+    pass
+}
+
+const CLEAR: LoadOp<wgpu::Color> = LoadOp::Clear(wgpu::Color::TRANSPARENT);
+
+impl<'a> Frame<'a> {
+    pub(crate) fn cast_shadows(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        map: &TextureView,
+        view: &wgpu::BindGroup,
+        matrix: Mat4,
+    ) {
+        let mut pass = begin(encoder, None, Some((map, LoadOp::Clear(0.0))), view);
+        for draw in self.draws.list.iter().filter(|draw| draw.may_show(matrix)) {
+            let triangles = self.part(draw).geometry(self.shot.subject.document).topology
+                == Topology::Triangles;
+            if triangles && self.material(draw).material.transmission < 0.5 {
+                self.mesh(&mut pass, draw, Purpose::Shadow);
+            }
+        }
+    }
+
+    pub(crate) fn draw(&mut self, encoder: &mut CommandEncoder) -> Result<(), GpuError> {
+        let (shot, quality) = (self.shot, self.shot.quality);
+        let in_view: Vec<&Draw> =
+            self.draws.list.iter().filter(|draw| draw.may_show(self.clip_from_world)).collect();
+        let outline = self.silhouette(encoder, &in_view);
+        let is_glass = |draw: &Draw| self.material(draw).material.transmission > 0.0;
+        let is_opaque =
+            |draw: &Draw| shot.paint.is_some() || !(is_glass(draw) || self.blends(draw));
+        let (opaque, mut see_through): (Vec<&Draw>, Vec<&Draw>) =
+            in_view.iter().filter(|_| shot.look.meshes).partition(|draw| is_opaque(draw));
+        let distance = |draw: &Draw| draw.bounds.centre().dot(shot.eye.forward());
+        see_through.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
+        let has_glass = see_through.iter().any(|draw| is_glass(draw));
+
+        let picture = self.targets.picture.create_view(&Default::default());
+        let (color, depth) = self.targets.attachments(quality);
+        let resolve = (quality == Quality::Full).then_some(&picture);
+        let mut pass = begin(
+            encoder,
+            Some(attach(color, resolve, CLEAR)),
+            Some((depth, LoadOp::Clear(0.0))),
+            self.view,
+        );
+        pass.set_bind_group(2, &self.lighting, &[]);
+        let purpose = shot
+            .paint
+            .map_or(Purpose::Shade(quality), |paint| Purpose::Paint { quality, heat: paint.heat });
+        opaque.iter().for_each(|draw| self.mesh(&mut pass, draw, purpose));
+        self.effect(
+            &mut pass,
+            if shot.look.surroundings { Effect::Surroundings } else { Effect::Gradient },
+        )
+        .draw(0..3, 0..1);
+        if shot.look.grid || shot.look.shadows {
+            self.effect(&mut pass, Effect::Ground).draw(0..4, 0..1);
+        }
+        if has_glass {
+            drop(pass);
+            self.copy_behind(encoder, picture.clone());
+            pass = begin(
+                encoder,
+                Some(attach(color, resolve, LoadOp::Load)),
+                Some((depth, LoadOp::Load)),
+                self.view,
+            );
+            pass.set_bind_group(2, &self.lighting, &[]);
+        }
+        for draw in see_through {
+            if self.blends(draw) {
+                self.mesh(&mut pass, draw, Purpose::SolidParts(quality));
+            }
+            self.mesh(&mut pass, draw, purpose);
+        }
+        self.overlays(&mut pass, &in_view, outline)
+    }
+
+    fn part(&self, draw: &Draw) -> &'a inbetween_core::Part {
+        &self.shot.subject.geometry.parts()[draw.part]
+    }
+
+    fn material(&self, draw: &Draw) -> &'a MaterialBinding {
+        self.shot
+            .subject
+            .materials
+            .get(self.part(draw).geometry(self.shot.subject.document).material)
+    }
+
+    fn blends(&self, draw: &Draw) -> bool {
+        self.material(draw).material.alpha_mode == AlphaMode::Blend
+    }
+
+    fn effect<'p, 'e>(
+        &mut self,
+        pass: &'p mut RenderPass<'e>,
+        effect: Effect,
+    ) -> &'p mut RenderPass<'e> {
+        pass.set_pipeline(self.pipelines.get(Key::Effect(effect, self.shot.quality)));
+        pass
+    }
+
+    fn bind_picture(&self, picture: &TextureView) -> wgpu::BindGroup {
+        let resources = [
+            wgpu::BindingResource::TextureView(picture),
+            wgpu::BindingResource::Sampler(self.smooth),
+        ];
+        self.gpu.bind(&self.pipelines.layouts.picture, resources)
+    }
+
+    /// Draws the outlined parts into the mask, and binds it if there are any.
+    fn silhouette(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        in_view: &[&Draw],
+    ) -> Option<wgpu::BindGroup> {
+        let outlined: Vec<_> = in_view
+            .iter()
+            .filter(|draw| self.shot.outlined.get(self.part(draw).node) == Some(&true))
+            .collect();
+        if outlined.is_empty() {
+            return None;
+        }
+        let mut pass =
+            begin(encoder, Some(attach(self.targets.mask(), None, CLEAR)), None, self.view);
+        outlined.into_iter().for_each(|draw| self.mesh(&mut pass, draw, Purpose::Silhouette));
+        Some(self.bind_picture(self.targets.mask()))
+    }
+
+    fn copy_behind(&mut self, encoder: &mut CommandEncoder, mut source: TextureView) {
+        let behind = self.targets.behind();
+        for base_mip_level in 0..behind.mip_level_count() {
+            let level = behind.create_view(&wgpu::TextureViewDescriptor {
+                base_mip_level,
+                mip_level_count: Some(1),
+                ..Default::default()
+            });
+            let mut pass = begin(encoder, Some(attach(&level, None, CLEAR)), None, self.view);
+            pass.set_bind_group(1, &self.bind_picture(&source), &[]);
+            pass.set_pipeline(self.pipelines.get(Key::Resample));
+            pass.draw(0..3, 0..1);
+            source = level;
+        }
+    }
+
+    fn mesh(&mut self, pass: &mut RenderPass, draw: &Draw, purpose: Purpose) {
+        let subject = &self.shot.subject;
+        let Some(streams) = subject.geometry.streams(draw.part, subject.skinning) else { return };
+        let (geometry, binding) = (self.part(draw).geometry(subject.document), self.material(draw));
+        let (material, triangles) = (&binding.material, geometry.topology == Topology::Triangles);
+        // Each purpose keeps only what it uses, so that materials share as many pipelines as they can.
+        let (shades, paints) =
+            (matches!(purpose, Purpose::Shade(_)), matches!(purpose, Purpose::Paint { .. }));
+        let needs_alpha = material.alpha_mode != AlphaMode::Opaque
+            && matches!(purpose, Purpose::Shadow | Purpose::SolidParts(_));
+        let textured = shades || needs_alpha;
+        let finish = Finish {
+            shading: match material.shading {
+                _ if !triangles && geometry.normals.is_none() => Shading::Unlit,
+                shading if shades => shading,
+                _ => Shading::MetallicRoughness,
+            },
+            alpha: if textured { material.alpha_mode } else { AlphaMode::Opaque },
+            glass: shades && material.transmission > 0.0,
+            texture_bits: if shades {
+                binding.texture_bits
+            } else {
+                binding.texture_bits & u32::from(needs_alpha) << Slot::BaseColor as u32
+            },
+            stream_bits: if textured { binding.stream_bits } else { 0 },
+        };
+        let tangents = streams.tangents.filter(|_| {
+            geometry.normals.is_some() && finish.texture_bits & 1 << Slot::Normal as u32 != 0
+        });
+        let colors = match self.shot.paint.filter(|_| paints).map(|paint| &paint.parts[draw.part]) {
+            Some(PartPaint::Vertices(buffer)) => Ok(buffer),
+            Some(PartPaint::Zero) => Err(BLACK),
+            Some(PartPaint::Grey) => Err(NOTHING),
+            None => streams.colors.filter(|_| textured).ok_or(WHITE),
+        };
+        let uvs: [_; inbetween_scene::UV_STREAMS] = std::array::from_fn(|stream| {
+            streams.uv_sets.get(*binding.uv_sets.get(stream).filter(|_| textured)?)
+        });
+        let shape = Shape {
+            topology: geometry.topology,
+            mirrored: draw.mirrored,
+            double_sided: material.double_sided,
+            flat: (shades || paints) && triangles && geometry.normals.is_none(),
+            tangents: tangents.is_some(),
+            colors: colors.is_ok(),
+            uv_streams: uvs.map(|set| set.is_some()),
+        };
+        pass.set_pipeline(self.pipelines.get(Key::Mesh(purpose, shape, finish)));
+        pass.set_bind_group(1, &binding.group, &[]);
+        pass.set_vertex_buffer(0, streams.vertices);
+        pass.set_vertex_buffer(1, self.draws.placements.slice(..));
+        pass.set_vertex_buffer(2, tangents.unwrap_or(self.constants.slice(NOTHING..)));
+        pass.set_vertex_buffer(
+            3,
+            colors.map_or_else(
+                |constant| self.constants.slice(constant..),
+                |buffer| buffer.slice(..),
+            ),
+        );
+        for (slot, set) in (4..).zip(uvs) {
+            pass.set_vertex_buffer(slot, set.unwrap_or(self.constants).slice(..));
+        }
+        pass.set_index_buffer(streams.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed(0..geometry.indices.len() as u32, 0, draw.instances.clone());
+    }
+
+    fn overlays(
+        &mut self,
+        pass: &mut RenderPass,
+        in_view: &[&Draw],
+        outline: Option<wgpu::BindGroup>,
+    ) -> Result<(), GpuError> {
+        let (shot, subject) = (self.shot, &self.shot.subject);
+        for draw in in_view.iter().filter(|_| shot.look.wireframe || shot.look.normals) {
+            let Some(streams) = subject.geometry.streams(draw.part, subject.skinning) else {
+                continue;
+            };
+            pass.set_vertex_buffer(0, streams.vertices);
+            if shot.look.wireframe {
+                let (edges, count) =
+                    subject.geometry.edges(self.gpu, subject.document, draw.part)?;
+                pass.set_vertex_buffer(1, self.draws.placements.slice(..));
+                pass.set_index_buffer(edges.slice(..), wgpu::IndexFormat::Uint32);
+                let effect = if shot.look.meshes { Effect::Edges } else { Effect::BareEdges };
+                self.effect(pass, effect).draw_indexed(0..count, 0, draw.instances.clone());
+            }
+            let vertices = self.part(draw).geometry(subject.document).positions.len() as u32;
+            for instance in draw.instances.clone().filter(|_| shot.look.normals) {
+                pass.set_vertex_buffer(
+                    1,
+                    self.draws.placements.slice(u64::from(instance) * PLACEMENT_BYTES..),
+                );
+                self.effect(pass, Effect::Normals).draw(0..2, 0..vertices);
+            }
+        }
+        if let Some(mask) = outline {
+            pass.set_bind_group(1, &mask, &[]);
+            self.effect(pass, Effect::Outline).draw(0..3, 0..1);
+        }
+        if !shot.bones.is_empty() {
+            pass.set_vertex_buffer(0, self.bones.slice(..));
+            self.effect(pass, Effect::Bones).draw(0..24, 0..shot.bones.len() as u32);
+        }
+        if !shot.strokes.is_empty() {
+            pass.set_vertex_buffer(0, self.strokes.slice(..));
+            self.effect(pass, Effect::Strokes).draw(0..4, 0..shot.strokes.len() as u32);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! Getting a shot's data onto the GPU, ready for its passes.
+
+use glam::Vec4;
+use inbetween_gpu::{Gpu, GpuError, GrowingBuffer};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use crate::{
+    Canvas, Environment, Shot,
+    canvas::Targets,
+    draws::Draws,
+    environment::reflectance_table,
+    lights::{LightingUniform, Rig},
+    passes::{CONSTANTS, Frame},
+    pipelines::Pipelines,
+    shadows::ShadowMaps,
+    view::{ViewBinding, ViewUniform},
+};
+
+/// Draws any number of scenes onto any number of canvases.
+pub struct Renderer {
+    gpu: Gpu,
+    pub environment: Environment,
+    pipelines: Pipelines,
+    reflectance: wgpu::TextureView,
+    smooth: wgpu::Sampler,
+    comparing: wgpu::Sampler,
+    view: ViewBinding,
+    lighting: wgpu::Buffer,
+    constants: wgpu::Buffer,
+    bones: GrowingBuffer,
+    strokes: GrowingBuffer,
+}
+
+impl Renderer {
+    /// Starts with the studio as its environment.
+    pub fn new(gpu: &Gpu) -> Result<Self, GpuError> {
+        let pipelines = Pipelines::new(gpu);
+        let linear = wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        };
+        Ok(Self {
+            gpu: gpu.clone(),
+            environment: Environment::studio(gpu),
+            reflectance: reflectance_table(gpu),
+            smooth: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..linear
+            }),
+            comparing: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..linear
+            }),
+            view: ViewBinding::new(gpu, &pipelines.layouts.view)?,
+            lighting: gpu.buffer(
+                "the lights",
+                size_of::<LightingUniform>() as u64,
+                wgpu::BufferUsages::UNIFORM,
+            )?,
+            constants: gpu.buffer_of::<Vec4>(
+                "constant attributes",
+                &CONSTANTS,
+                wgpu::BufferUsages::VERTEX,
+            )?,
+            bones: GrowingBuffer::default(),
+            strokes: GrowingBuffer::default(),
+            pipelines,
+        })
+    }
+
+    /// Submits the work and returns the canvas's sRGB texture, without waiting for either.
+    pub fn draw(&mut self, canvas: &mut Canvas, shot: &Shot) -> Result<wgpu::Texture, GpuError> {
+        let gpu = &self.gpu;
+        let longest = gpu.longest_texture_side();
+        if shot.size.iter().any(|side| !(1..=longest).contains(side)) {
+            return Err(GpuError::Failed(format!(
+                "it draws pictures with sides from 1 to {longest} pixels"
+            )));
+        }
+        let kept = canvas.draws.take().filter(|draws| draws.revision == shot.subject.revision);
+        let draws = &*canvas.draws.insert(
+            kept.map_or_else(|| Draws::new(gpu, &shot.subject, &mut canvas.placements), Ok)?,
+        );
+        let casters = if shot.look.meshes { draws.bounds } else { inbetween_core::Aabb::EMPTY };
+        let rig = Rig::new(shot, &self.environment, casters);
+        let targets = Targets::fitting(canvas.targets.take(), gpu, shot.size);
+        let shadows =
+            ShadowMaps::fitting(canvas.shadows.take(), gpu, &self.pipelines.layouts, &rig)?;
+        let (targets, shadows) = (&*canvas.targets.insert(targets), canvas.shadows.insert(shadows));
+        let stale_shadows = shadows.aim(gpu, draws.revision, &rig);
+
+        let view = ViewUniform::of(shot);
+        self.view.set(gpu, view);
+        gpu.write(&self.lighting, std::slice::from_ref(&*rig.uniform));
+        let has_glass =
+            shot.subject.pose.materials.iter().any(|material| material.transmission > 0.0);
+        let behind = has_glass.then(|| targets.behind().create_view(&Default::default()));
+        let resources = [
+            self.lighting.as_entire_binding(),
+            TextureView(&self.environment.view),
+            TextureView(&self.reflectance),
+            TextureView(behind.as_ref().unwrap_or(&self.reflectance)),
+            Sampler(&self.smooth),
+            TextureView(&shadows.array),
+            Sampler(&self.comparing),
+        ];
+        let mut frame = Frame {
+            gpu,
+            shot,
+            draws,
+            targets,
+            clip_from_world: view.clip_from_world,
+            view: &self.view.group,
+            lighting: gpu.bind(&self.pipelines.layouts.lighting, resources),
+            smooth: &self.smooth,
+            constants: &self.constants,
+            bones: self.bones.fill(gpu, "the bones", shot.bones)?,
+            strokes: self.strokes.fill(gpu, "the overlays", shot.strokes)?,
+            pipelines: &mut self.pipelines,
+        };
+        gpu.submit(|encoder| {
+            if stale_shadows {
+                for ((target, view), &matrix) in shadows.layers.iter().zip(&rig.shadow_layers) {
+                    frame.cast_shadows(encoder, target, &view.group, matrix);
+                }
+            }
+            frame.draw(encoder)
+        })?;
+        gpu.check()?;
+        Ok(targets.picture.clone())
+    }
+}

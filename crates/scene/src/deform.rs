@@ -1,0 +1,268 @@
+//! Launching the morph-and-skin kernel over every deforming part of a scene.
+
+use std::{collections::HashMap, ops::Range};
+
+use glam::{Affine3A, Vec4};
+use inbetween_core::{Document, NodeId, Part, Pose, Skinning, split_rotation};
+use inbetween_gpu::{Gpu, GpuError, Table, entries};
+use wgpu::BufferUsages;
+
+use crate::{
+    Vertex, affine_rows,
+    blocks::{BLOCK, Entry, RestTable},
+};
+
+/// Keeps a dispatch within WebGPU's least limits on workgroups and on the size of a binding.
+const BLOCKS_PER_DISPATCH: usize = 32_768;
+pub(crate) const VERTEX_BYTES: u64 = size_of::<Vertex>() as u64;
+pub(crate) const TANGENT_BYTES: u64 = size_of::<u32>() as u64;
+
+/// What a part needs of the kernel. Parts that need the same are deformed together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Needs {
+    /// First, and inverted, so that parts with tangents sort to the front of the buffers.
+    lacks_tangents: bool,
+    skin: bool,
+    more_sets: bool,
+    morphs: bool,
+}
+
+/// The result of one skinning method. Both buffers are indexed by [`Deformation::first_vertex`].
+pub(crate) struct Output {
+    pub(crate) vertices: wgpu::Buffer,
+    pub(crate) tangents: wgpu::Buffer,
+    dispatches: Vec<(wgpu::ComputePipeline, wgpu::BindGroup, u32)>,
+}
+
+pub(crate) struct Deformation {
+    /// For each part, unless it is rigid.
+    pub(crate) first_vertex: Vec<Option<usize>>,
+    /// Runs of blocks, in the order of the output.
+    batches: Vec<(Needs, Range<usize>)>,
+    /// The nodes whose morph weights, and the skins whose joints, fill `pose`, in its order.
+    morphed: Vec<NodeId>,
+    skins: Vec<usize>,
+    /// The shader's `Launch`, for the first block.
+    launch: Entry,
+    rest: Table,
+    pose: Table,
+    pose_entries: Vec<Entry>,
+    outputs: [Option<Output>; Skinning::ALL.len()],
+}
+
+/// Gives each distinct key a run of slots, in order of first use.
+#[derive(Default)]
+struct Slots {
+    keys: Vec<usize>,
+    starts: HashMap<usize, u32>,
+    total: u32,
+}
+
+impl Slots {
+    fn start_of(&mut self, key: usize, count: usize) -> u32 {
+        *self.starts.entry(key).or_insert_with(|| {
+            self.keys.push(key);
+            self.total += count as u32;
+            self.total - count as u32
+        })
+    }
+}
+
+impl Deformation {
+    pub(crate) fn new(gpu: &Gpu, document: &Document, parts: &[Part]) -> Result<Self, GpuError> {
+        let needs = |part: &Part| {
+            let geometry = part.geometry(document);
+            Needs {
+                lacks_tangents: geometry.tangents.is_none(),
+                skin: part.skin.is_some(),
+                more_sets: part.skin.is_some() && geometry.influences.len() > 1,
+                morphs: !geometry.targets.is_empty(),
+            }
+        };
+        let mut order: Vec<usize> =
+            (0..parts.len()).filter(|&index| parts[index].deforms(document)).collect();
+        order.sort_by_key(|&index| needs(&parts[index]));
+        let padded = |&index: &usize| {
+            parts[index].geometry(document).positions.len().next_multiple_of(BLOCK) as u64
+        };
+        gpu.check_buffer_size(
+            "the deformed vertices",
+            order.iter().map(padded).sum::<u64>() * VERTEX_BYTES,
+        )?;
+
+        let (mut table, mut packed) = (RestTable::new(), HashMap::new());
+        let (mut joints, mut weights) = (Slots::default(), Slots::default());
+        let (mut blocks, mut first_vertex) = (Vec::<Entry>::new(), vec![None; parts.len()]);
+        let mut batches: Vec<(Needs, Range<usize>)> = Vec::new();
+        for index in order {
+            let (part, first) = (&parts[index], blocks.len());
+            let first_joint = part
+                .skin
+                .map_or(0, |skin| joints.start_of(skin, document.skins[skin].joints.len()));
+            let first_weight = weights.start_of(part.node, document.nodes[part.node].weights.len());
+            let shared = packed
+                .entry((part.mesh, part.primitive))
+                .or_insert_with(|| table.add(part.geometry(document)));
+            blocks.extend(
+                shared.iter().map(|block| [block.planes, first_joint, first_weight, block.header]),
+            );
+            Table::check_size(gpu, "the skins and morph targets", table.entries.len())?;
+            first_vertex[index] = Some(first * BLOCK);
+            match batches.last_mut() {
+                Some((shared_needs, run)) if *shared_needs == needs(part) => run.end = blocks.len(),
+                _ => batches.push((needs(part), first..blocks.len())),
+            }
+        }
+        let launch =
+            [table.entries.len() as u32, weights.total, weights.total + 3 * joints.total, 0];
+        table.entries.extend(blocks);
+        let rest = Table::new(gpu, "the skins and morph targets", table.entries.len())?;
+        rest.write(gpu, &mut table.entries);
+        Ok(Self {
+            first_vertex,
+            batches,
+            pose: Table::new(
+                gpu,
+                "the joints",
+                weights.total as usize + 7 * joints.total as usize,
+            )?,
+            morphed: weights.keys,
+            skins: joints.keys,
+            launch,
+            rest,
+            pose_entries: Vec::new(),
+            outputs: Default::default(),
+        })
+    }
+
+    /// `None` until the method has been run.
+    pub(crate) fn output(&self, skinning: Skinning) -> Option<&Output> {
+        self.outputs[skinning as usize].as_ref()
+    }
+
+    /// Submits the work, and does not wait for it.
+    pub(crate) fn run(
+        &mut self,
+        gpu: &Gpu,
+        document: &Document,
+        pose: &Pose,
+        skinning: Skinning,
+    ) -> Result<(), GpuError> {
+        if self.batches.is_empty() {
+            return Ok(());
+        }
+        self.upload(gpu, document, pose, skinning);
+        let output = self.outputs[skinning as usize]
+            .take()
+            .map_or_else(|| self.prepare(gpu, skinning), Ok)?;
+        gpu.submit(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            for (pipeline, bindings, blocks) in &output.dispatches {
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, bindings, &[]);
+                pass.dispatch_workgroups(*blocks, 1, 1);
+            }
+        });
+        self.outputs[skinning as usize] = Some(output);
+        Ok(())
+    }
+
+    fn upload(&mut self, gpu: &Gpu, document: &Document, pose: &Pose, skinning: Skinning) {
+        let entries = &mut self.pose_entries;
+        let bits = bytemuck::cast::<Vec4, Entry>;
+        let palettes = || self.skins.iter().flat_map(|&skin| pose.palette(&document.skins[skin]));
+        entries.clear();
+        entries.extend(
+            self.morphed
+                .iter()
+                .flat_map(|&node| &pose.weights[node])
+                .map(|weight| [weight.to_bits(); 4]),
+        );
+        palettes().for_each(|joint| entries.extend(affine_rows(joint).map(bits)));
+        if skinning == Skinning::DualQuaternion {
+            palettes().for_each(|joint| {
+                let (rotation, matrix3) = split_rotation(joint.matrix3);
+                entries.push(bits(rotation.into()));
+                entries.extend(affine_rows(Affine3A { matrix3, ..Affine3A::IDENTITY }).map(bits));
+            });
+        }
+        self.pose.write(gpu, entries);
+    }
+
+    fn prepare(&self, gpu: &Gpu, skinning: Skinning) -> Result<Output, GpuError> {
+        let vertices_through = |keep: fn(&Needs) -> bool| {
+            self.batches
+                .iter()
+                .rfind(|(needs, _)| keep(needs))
+                .map_or(0, |(_, run)| (run.end * BLOCK) as u64)
+        };
+        let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC;
+        let vertices =
+            gpu.buffer("the deformed vertices", vertices_through(|_| true) * VERTEX_BYTES, usage)?;
+        let tangents = gpu.buffer(
+            "the deformed tangents",
+            vertices_through(|needs| !needs.lacks_tangents) * TANGENT_BYTES,
+            usage,
+        )?;
+        let kinds =
+            [entries::UNIFORM, entries::TABLE, entries::TABLE, entries::STORAGE, entries::STORAGE];
+        let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &kinds);
+        let module = gpu.module(inbetween_shaders::DEFORM);
+        let mut dispatches = Vec::new();
+        for (needs, run) in &self.batches {
+            let constants = [
+                ("SKINNING", if needs.skin { f64::from(skinning as u8 + 1) } else { 0.0 }),
+                ("MORPHS", needs.morphs.into()),
+                ("TANGENTS", (!needs.lacks_tangents).into()),
+                ("MORE_SETS", needs.more_sets.into()),
+            ];
+            let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some("deform"),
+                layout: Some(&gpu.pipeline_layout(&[Some(&layout)])),
+                module: &module,
+                entry_point: None,
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &constants,
+                    ..Default::default()
+                },
+                cache: None,
+            });
+            for first in run.clone().step_by(BLOCKS_PER_DISPATCH) {
+                let count = (run.end - first).min(BLOCKS_PER_DISPATCH);
+                let window = |buffer, bytes: u64| {
+                    let (offset, size) =
+                        ((first * BLOCK) as u64 * bytes, (count * BLOCK) as u64 * bytes);
+                    wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                        buffer,
+                        offset,
+                        size: wgpu::BufferSize::new(size),
+                    })
+                };
+                let unused = wgpu::BufferBinding {
+                    buffer: &tangents,
+                    offset: 0,
+                    size: wgpu::BufferSize::new(TANGENT_BYTES),
+                };
+                let mut launch = self.launch;
+                launch[0] += first as u32;
+                let launch = gpu.buffer_of("a launch", &launch, BufferUsages::UNIFORM)?;
+                let resources = [
+                    launch.as_entire_binding(),
+                    wgpu::BindingResource::TextureView(&self.rest.view),
+                    wgpu::BindingResource::TextureView(&self.pose.view),
+                    window(&vertices, VERTEX_BYTES),
+                    if needs.lacks_tangents {
+                        wgpu::BindingResource::Buffer(unused)
+                    } else {
+                        window(&tangents, TANGENT_BYTES)
+                    },
+                ];
+                dispatches.push((pipeline.clone(), gpu.bind(&layout, resources), count as u32));
+            }
+        }
+        Ok(Output { vertices, tangents, dispatches })
+    }
+}
+
+#[cfg(test)]
+mod tests;

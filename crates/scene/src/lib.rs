@@ -1,0 +1,13 @@
+//! A document on the GPU: its meshes, their deformation, and its materials.
+
+mod blocks;
+mod deform;
+mod geometry;
+mod materials;
+mod mipmaps;
+mod packing;
+mod textures;
+
+pub use geometry::{Geometry, Streams};
+pub use materials::{MaterialBinding, Materials, UV_STREAMS};
+pub use packing::{Vertex, affine_rows};

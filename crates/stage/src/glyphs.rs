@@ -1,0 +1,77 @@
+//! Small drawings that mark lights and cameras.
+
+use glam::{Vec2, Vec3, Vec4};
+use inbetween_core::{LightKind, NodeId, Transform};
+use inbetween_render::{SELECTION_COLOR, Stroke};
+
+use crate::{Stage, View, view::Visibility};
+
+const LIGHT_COLOR: Vec4 = Vec4::new(1.0, 0.85, 0.35, 0.9);
+const CAMERA_COLOR: Vec4 = Vec4::new(0.7, 0.75, 0.85, 0.9);
+
+impl Stage {
+    /// The lights and cameras that the view marks. It does not mark the one that it looks through.
+    pub(crate) fn marked<'a>(
+        &'a self,
+        view: &'a View,
+        visibility: &'a Visibility,
+    ) -> impl Iterator<Item = NodeId> + 'a {
+        self.order.iter().copied().filter(|&id| {
+            let node = &self.document.nodes[id];
+            view.display.glyphs
+                && visibility.shown[id]
+                && node.light.or(node.camera).is_some()
+                && self.anchor(id) != view.eye.position
+        })
+    }
+
+    pub(crate) fn draw_glyphs(&self, view: &View, visibility: &Visibility) -> Vec<Stroke> {
+        let mut strokes = Vec::new();
+        for node in self.marked(view, visibility) {
+            let Transform { translation: origin, rotation, .. } =
+                Transform::nearest(self.pose().worlds[node]);
+            let size = 0.04
+                * if view.eye.is_perspective() {
+                    origin.distance(view.eye.position)
+                } else {
+                    view.eye.focus
+                };
+            let light = self.document.nodes[node].light.map(|light| &self.pose().lights[light]);
+            let own_color = if light.is_some() { LIGHT_COLOR } else { CAMERA_COLOR };
+            let color = if view.focus.selected == Some(node) { SELECTION_COLOR } else { own_color };
+            let lines = match light.map(|light| (light.kind, light.outer_cone)) {
+                None => cone(
+                    &[(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
+                        .map(|corner| Vec2::from(corner) * Vec2::new(0.5, 0.35)),
+                ),
+                Some((LightKind::Spot, angle)) => {
+                    cone(&ring().map(|around| around * angle.clamp(0.05, 1.0).tan()))
+                }
+                Some((LightKind::Directional, _)) => vec![[Vec3::ZERO, Vec3::NEG_Z * 1.5]],
+                Some((LightKind::Point, _)) => {
+                    Vec3::AXES.map(|axis| [axis * 0.35, axis * -0.35]).into()
+                }
+            };
+            let place = |point: Vec3| origin + rotation * point * size;
+            strokes.extend(
+                lines
+                    .into_iter()
+                    .map(|[start, end]| Stroke::line(place(start), place(end), 1.0, color)),
+            );
+            strokes.push(Stroke::dot(origin, 7.0, color));
+        }
+        strokes
+    }
+}
+
+fn ring() -> [Vec2; 8] {
+    std::array::from_fn(|step| Vec2::from_angle(step as f32 * std::f32::consts::FRAC_PI_4))
+}
+
+/// Lines from the origin to a rim one unit down -Z, and round the rim.
+fn cone(rim: &[Vec2]) -> Vec<[Vec3; 2]> {
+    let corner = |index: usize| rim[index % rim.len()].extend(-1.0);
+    (0..rim.len())
+        .flat_map(|index| [[Vec3::ZERO, corner(index)], [corner(index), corner(index + 1)]])
+        .collect()
+}

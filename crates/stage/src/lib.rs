@@ -1,0 +1,22 @@
+//! The pipeline: a document and a moment are posed, deformed and drawn.
+//!
+//! The editor, the commands, the tests and the benchmarks all run it through [`Stage`].
+
+mod framing;
+mod glyphs;
+mod orbit;
+mod paint;
+mod pick;
+mod probe;
+mod skeleton;
+mod stage;
+mod view;
+mod volume;
+
+pub use orbit::{Orbit, Side};
+pub use paint::joint_color;
+pub use pick::{Picked, VertexId};
+pub use probe::{Probe, Pull};
+pub use stage::{Output, Stage};
+pub use view::{Coloring, Display, Focus, View};
+pub use volume::Volumes;

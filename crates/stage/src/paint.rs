@@ -1,0 +1,75 @@
+//! Skin weights as vertex colours.
+
+use glam::{Vec3, Vec4};
+use inbetween_core::{Document, NodeId, Part};
+use inbetween_gpu::{Gpu, GpuError};
+use inbetween_render::{Paint, PartPaint};
+
+use crate::{Coloring, View};
+
+/// A joint's own colour, in linear RGBA. Golden-ratio steps in hue keep neighbours far apart.
+pub fn joint_color(joint: NodeId) -> Vec4 {
+    let hue = (joint as f64 * 0.618_033_988_75).fract() as f32;
+    let ramp = ((Vec3::new(0.0, 2.0, 1.0) / 3.0 + hue).fract() * 6.0 - 3.0).abs() - 1.0;
+    let pale = [0.14, 0.36, 0.24][joint % 3];
+    (pale + (0.98 - pale) * ramp.clamp(Vec3::ZERO, Vec3::ONE)).powf(2.2).extend(1.0)
+}
+
+/// Keeps the colours until the colouring or its joint changes. No pose affects them.
+#[derive(Default)]
+pub(crate) struct Painter {
+    subject: (Coloring, Option<NodeId>),
+    paint: Option<Paint>,
+}
+
+impl Painter {
+    pub(crate) fn paint(&self) -> Option<&Paint> {
+        self.paint.as_ref()
+    }
+
+    pub(crate) fn refresh(
+        &mut self,
+        gpu: &Gpu,
+        document: &Document,
+        parts: &[Part],
+        view: &View,
+    ) -> Result<(), GpuError> {
+        let heat = view.display.coloring == Coloring::Weights;
+        let subject = (view.display.coloring, view.focus.selected.filter(|_| heat));
+        if subject == self.subject {
+            return Ok(());
+        }
+        let paint = |part: &Part| {
+            let Some(skin) = part.skin.map(|skin| &document.skins[skin]) else {
+                return Ok(PartPaint::Grey);
+            };
+            if heat && !subject.1.is_some_and(|joint| skin.joints.contains(&joint)) {
+                return Ok(PartPaint::Zero);
+            }
+            let color = |&joint: &NodeId| {
+                if heat {
+                    Vec4::W.with_x((subject.1 == Some(joint)).into())
+                } else {
+                    joint_color(joint)
+                }
+            };
+            let (palette, geometry) =
+                (Vec::from_iter(skin.joints.iter().map(color)), part.geometry(document));
+            let mix = |vertex| {
+                geometry
+                    .influences_on(vertex)
+                    .map(|(joint, weight)| palette[joint] * weight)
+                    .sum::<Vec4>()
+            };
+            let colors: Vec<Vec4> = (0..geometry.positions.len()).map(mix).collect();
+            gpu.buffer_of("the weight colours", &colors, wgpu::BufferUsages::VERTEX)
+                .map(PartPaint::Vertices)
+        };
+        self.paint = match subject.0 {
+            Coloring::Materials => None,
+            _ => Some(Paint { heat, parts: parts.iter().map(paint).collect::<Result<_, _>>()? }),
+        };
+        self.subject = subject;
+        Ok(())
+    }
+}

@@ -1,0 +1,197 @@
+//! One scene of a document on the GPU, recomputing only what is stale.
+
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicU64, Ordering},
+};
+
+use glam::Vec3;
+use inbetween_core::{Aabb, Document, Moment, NodeId, Part, Pose, Poser, Reach, Skinning};
+use inbetween_formats::{Notice, Picture};
+use inbetween_gpu::{Gpu, GpuError};
+use inbetween_render::{Canvas, Quality, Renderer, Shot, Subject};
+use inbetween_scene::{Geometry, Materials};
+
+use crate::{Focus, View, framing::Footing, paint::Painter, skeleton::Skeleton, view::Visibility};
+
+/// The picture to make.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Output {
+    pub size: [u32; 2],
+    /// Scales lines and dots.
+    pub pixels_per_point: f32,
+    pub quality: Quality,
+}
+
+pub struct Stage {
+    gpu: Gpu,
+    pub(crate) document: Arc<Document>,
+    /// The scene's nodes, parents first.
+    pub(crate) order: Vec<NodeId>,
+    poser: Poser,
+    geometry: Geometry,
+    /// For each method, whether the GPU holds its result for this pose.
+    deformed: [bool; Skinning::ALL.len()],
+    /// Only drawing needs these, so they are made when first asked for.
+    materials: Option<Materials>,
+    pub(crate) reaches: OnceLock<Vec<Arc<Reach>>>,
+    pub(crate) footing: OnceLock<Footing>,
+    pub(crate) bounds: OnceLock<Vec<Aabb>>,
+    pub(crate) skeleton: Skeleton,
+    painter: Painter,
+    visibility: Visibility,
+    /// Unique among all stages, so that a canvas can move between them.
+    revision: u64,
+}
+
+fn next_revision() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(Skinning::ALL.len() as u64, Ordering::Relaxed)
+}
+
+impl Stage {
+    /// Uploads a scene's geometry, and starts in the rest pose.
+    pub fn new(gpu: &Gpu, document: Arc<Document>, scene: usize) -> Result<Self, GpuError> {
+        let order: Vec<_> = document.scene_nodes(scene).collect();
+        Ok(Self {
+            gpu: gpu.clone(),
+            poser: Poser::new(&document),
+            geometry: Geometry::new(gpu, &document, scene)?,
+            deformed: Default::default(),
+            materials: None,
+            reaches: OnceLock::new(),
+            footing: OnceLock::new(),
+            bounds: OnceLock::new(),
+            skeleton: Skeleton::new(&document, &order),
+            painter: Painter::default(),
+            visibility: Visibility::default(),
+            revision: next_revision(),
+            document,
+            order,
+        })
+    }
+
+    pub fn document(&self) -> &Arc<Document> {
+        &self.document
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        self.geometry.parts()
+    }
+
+    pub fn pose(&self) -> &Pose {
+        self.poser.pose()
+    }
+
+    pub fn moment(&self) -> &Moment {
+        self.poser.moment()
+    }
+
+    /// Decodes and uploads the textures now rather than at the first draw, and reports those that
+    /// cannot be decoded.
+    pub fn load_materials(&mut self) -> Result<&[Notice], GpuError> {
+        let materials =
+            self.materials.take().map_or_else(|| Materials::new(&self.gpu, &self.document), Ok)?;
+        Ok(&self.materials.insert(materials).notices)
+    }
+
+    /// Poses the scene on the CPU.
+    pub fn seek(&mut self, moment: &Moment) {
+        if moment != self.poser.moment() {
+            self.poser.seek(&self.document, moment);
+            (self.deformed, self.bounds, self.revision) =
+                (Default::default(), OnceLock::new(), next_revision());
+        }
+    }
+
+    /// Submits the morphing and skinning of this pose, unless that has been done.
+    pub fn deform(&mut self, skinning: Skinning) -> Result<(), GpuError> {
+        if !self.deformed[skinning as usize] {
+            self.geometry.deform(&self.gpu, &self.document, self.poser.pose(), skinning)?;
+            self.deformed[skinning as usize] = true;
+        }
+        Ok(())
+    }
+
+    /// Each part's deformed positions, before its placements, from the buffers that are drawn.
+    pub fn read_positions(&mut self, skinning: Skinning) -> Result<Vec<Vec<Vec3>>, GpuError> {
+        self.deform(skinning)?;
+        self.geometry.read_positions(&self.gpu, &self.document, skinning)
+    }
+
+    pub(crate) fn visibility(&self, focus: &Focus) -> Visibility {
+        Visibility::new(&self.document, self.pose(), &self.order, focus)
+    }
+
+    /// Submits a picture and returns its sRGB texture, without waiting.
+    pub fn draw(
+        &mut self,
+        renderer: &mut Renderer,
+        canvas: &mut Canvas,
+        view: &View,
+        output: Output,
+    ) -> Result<wgpu::Texture, GpuError> {
+        self.deform(view.skinning)?;
+        let visibility = self.visibility(&view.focus);
+        if visibility != self.visibility {
+            (self.visibility, self.revision) = (visibility, next_revision());
+        }
+        self.painter.refresh(&self.gpu, &self.document, self.geometry.parts(), view)?;
+        let mut materials =
+            self.materials.take().map_or_else(|| Materials::new(&self.gpu, &self.document), Ok)?;
+        materials.update(&self.gpu, self.pose());
+
+        let (bones, mut strokes) = self.draw_skeleton(view, &self.visibility);
+        strokes.extend(self.draw_glyphs(view, &self.visibility));
+        strokes.extend(
+            view.focus.vertex.iter().flat_map(|&vertex| self.probe(vertex).strokes(view.skinning)),
+        );
+        let mut outlined = vec![false; self.document.nodes.len()];
+        self.document
+            .descend(view.focus.selected.as_slice())
+            .for_each(|node| outlined[node] = true);
+        let shot = Shot {
+            subject: Subject {
+                document: &self.document,
+                pose: self.pose(),
+                geometry: &self.geometry,
+                materials: &materials,
+                skinning: view.skinning,
+                shown: &self.visibility.shown,
+                lamps: &self.visibility.lamps,
+                bounds: self.part_bounds(),
+                revision: self.revision + view.skinning as u64,
+            },
+            eye: view.eye,
+            look: view.display.look,
+            quality: output.quality,
+            size: output.size,
+            pixels_per_point: output.pixels_per_point,
+            ground: self.footing().ground,
+            normal_length: 0.012 * view.eye.focus.min(4.0 * self.footing().radius),
+            outlined: &outlined,
+            paint: self.painter.paint(),
+            bones: &bones,
+            strokes: &strokes,
+        };
+        let picture = renderer.draw(canvas, &shot);
+        self.materials = Some(materials);
+        picture
+    }
+
+    /// Draws a picture and waits for its pixels.
+    pub fn photograph(
+        &mut self,
+        renderer: &mut Renderer,
+        canvas: &mut Canvas,
+        view: &View,
+        output: Output,
+    ) -> Result<Picture, GpuError> {
+        let texture = self.draw(renderer, canvas, view, output)?;
+        Ok(Picture {
+            width: texture.width(),
+            height: texture.height(),
+            pixels: self.gpu.read_pixels(&texture)?,
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! What a person has chosen to see.
+
+use std::collections::BTreeSet;
+
+use inbetween_core::{Document, NodeId, Pose, Skinning};
+use inbetween_render::{Eye, Look};
+use serde::{Deserialize, Serialize};
+
+use crate::VertexId;
+
+/// Everything that a picture depends on, besides the stage and its moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    pub eye: Eye,
+    pub skinning: Skinning,
+    pub display: Display,
+    pub focus: Focus,
+}
+
+/// Settings that mean the same for any document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Display {
+    pub look: Look,
+    pub coloring: Coloring,
+    /// A scene with no mesh shows its skeleton anyway.
+    pub skeleton: bool,
+    /// Marks lights and cameras.
+    pub glyphs: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Coloring {
+    #[default]
+    Materials,
+    /// The selected joint's weights, as a heat map.
+    Weights,
+    /// Each joint's colour, mixed by weight.
+    Joints,
+}
+
+/// Settings that name things in one document.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Focus {
+    pub selected: Option<NodeId>,
+    /// The vertex whose influences are shown.
+    pub vertex: Option<VertexId>,
+    /// Each hides what is below it too.
+    pub hidden: BTreeSet<NodeId>,
+    /// Only this node and what is below it are shown. Lights stay on.
+    pub isolated: Option<NodeId>,
+}
+
+/// Which nodes of a scene are shown.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Visibility {
+    pub(crate) shown: Vec<bool>,
+    pub(crate) lamps: Vec<NodeId>,
+}
+
+impl Visibility {
+    /// `order` lists the scene's nodes, parents first.
+    pub(crate) fn new(document: &Document, pose: &Pose, order: &[NodeId], focus: &Focus) -> Self {
+        let mut hidden = pose.hidden.clone();
+        focus.hidden.iter().for_each(|&node| hidden[node] = true);
+        let mut within = vec![focus.isolated.is_none(); hidden.len()];
+        let (mut shown, mut lamps) = (vec![false; hidden.len()], Vec::new());
+        for &id in order {
+            let node = &document.nodes[id];
+            hidden[id] |= node.parent.is_some_and(|parent| hidden[parent]);
+            within[id] |=
+                focus.isolated == Some(id) || node.parent.is_some_and(|parent| within[parent]);
+            shown[id] = within[id] && !hidden[id];
+            if node.light.is_some() && !hidden[id] {
+                lamps.push(id);
+            }
+        }
+        Self { shown, lamps }
+    }
+}

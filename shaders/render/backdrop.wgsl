@@ -1,0 +1,57 @@
+// What is behind and below the scene.
+
+@fragment
+fn gradient(in: OnScreen) -> @location(0) vec4f {
+    let height = in.clip.y * 0.5 + 0.5;
+    return vec4f(mix(vec3f(0.082, 0.088, 0.102), vec3f(0.030, 0.034, 0.043), height), 1.0);
+}
+
+@fragment
+fn surroundings(in: OnScreen) -> @location(0) vec4f {
+    return vec4f(tone_map(ambient_specular(view.ray_from_screen * vec3f(in.clip, 1.0), 0.0)), 1.0);
+}
+
+struct OnGround {
+    @builtin(position) pixel: vec4f,
+    @location(0) world: vec3f,
+}
+
+@vertex
+fn lay_ground(@builtin(vertex_index) corner: u32) -> OnGround {
+    let side = (vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0) * lighting.ground.w;
+    let world = lighting.ground.xyz + vec3f(side.x, 0.0, side.y);
+    return OnGround(to_clip(world), world);
+}
+
+// How much of a pixel is covered by a line that is `distance` away. `pixel` is in the same units.
+fn line_coverage(distance: vec2f, pixel: vec2f) -> vec2f {
+    return saturate(0.5 * view.pixels_per_point + 0.5 - distance / pixel);
+}
+
+fn grid_coverage(at: vec2f, pixel: vec2f, step: f32) -> f32 {
+    let lines = line_coverage(abs(at - round(at / step) * step), pixel);
+    // Lines that crowd together fade out before they shimmer.
+    let apart = smoothstep(vec2f(2.0), vec2f(12.0), step / (pixel * view.pixels_per_point));
+    return max(lines.x * apart.x, lines.y * apart.y);
+}
+
+// Grid lines, and the key light's shadow on an otherwise clear floor. The result is premultiplied.
+@fragment
+fn ground(in: OnGround) -> @location(0) vec4f {
+    let at = in.world.xz;
+    let pixel = max(fwidth(at), vec2f(1e-20));
+    let step = lighting.grid_step;
+    // As the camera backs away, each set of lines takes on the look of the next finer one.
+    let lines = max(
+        grid_coverage(at, pixel, step) * 0.045 * lighting.grid_fade,
+        max(grid_coverage(at, pixel, 10.0 * step) * mix(0.045, 0.12, lighting.grid_fade), grid_coverage(at, pixel, 100.0 * step) * 0.12),
+    );
+    var color = vec4f(0.8, 0.85, 1.0, 1.0) * lines;
+    let axes = line_coverage(abs(at), pixel) * 0.5;
+    color = mix(color, vec4f(0.12, 0.25, 0.75, 1.0), axes.x);
+    color = mix(color, vec4f(0.65, 0.10, 0.10, 1.0), axes.y);
+    let nearness = 1.0 - smoothstep(0.1, 1.0, distance(at, lighting.ground.xz) / lighting.ground.w);
+    color *= nearness * nearness * lighting.grid_opacity;
+    let shade = 0.6 * (1.0 - unshadowed(lighting.lights[0], in.world, vec3f(0.0), 4.0)) * f32(toward_eye(in.world).y > 0.0);
+    return vec4f(color.rgb * (1.0 - shade), mix(color.a, 1.0, shade));
+}

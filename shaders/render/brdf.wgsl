@@ -1,0 +1,74 @@
+// The material model of glTF 2.0, appendix B, with thin-walled KHR_materials_transmission.
+// Environment light uses the split sum (Karis, "Real Shading in Unreal Engine 4", 2013), with the
+// energy of multiple scattering put back (Fdez-Agüera, "A Multiple-Scattering Microfacet Model for
+// Real-Time Image-based Lighting", 2019).
+
+const PI = 3.14159265;
+
+struct Surface {
+    color: vec3f,
+    // The reflectance of the dielectric part, seen head on.
+    f0: vec3f,
+    metallic: f32,
+    roughness: f32,
+    transmission: f32,
+    normal: vec3f,
+    to_eye: vec3f,
+}
+
+fn fifth_power(x: f32) -> f32 {
+    return x * x * x * x * x;
+}
+
+// `split` is the table's scale and bias on f0.
+fn ambient_reflectance(f0: vec3f, split: vec2f) -> vec3f {
+    let single = f0 * split.x + split.y;
+    let missed = 1.0 - split.x - split.y;
+    let mean = f0 + (1.0 - f0) / 21.0;
+    return single / (1.0 - mean * missed);
+}
+
+// `through` is the radiance behind the surface.
+fn reflect_ambient(surface: Surface, through: vec3f) -> vec3f {
+    let facing = saturate(dot(surface.normal, surface.to_eye));
+    let split = textureSampleLevel(reflectance_table, smooth_sampler, vec2f(facing, surface.roughness), 0.0).rg;
+    let mirrored = ambient_specular(reflect(-surface.to_eye, surface.normal), surface.roughness);
+    let body = surface.color * mix(ambient_diffuse(surface.normal), through, surface.transmission);
+    let dielectric = mix(body, mirrored, ambient_reflectance(surface.f0, split));
+    return mix(dielectric, mirrored * ambient_reflectance(surface.color, split), surface.metallic);
+}
+
+// Radiance toward the eye, for each lux that a light gives head on.
+fn reflect_light(surface: Surface, to_light: vec3f) -> vec3f {
+    let halfway = unit(to_light + surface.to_eye);
+    let lit = saturate(dot(surface.normal, to_light));
+    let facing = clamp(dot(surface.normal, surface.to_eye), 1e-4, 1.0);
+    let aligned = saturate(dot(surface.normal, halfway));
+    // A perfect mirror would show a point light in no pixel at all.
+    let alpha = max(surface.roughness * surface.roughness, 0.002);
+    let a2 = alpha * alpha;
+    let spread = aligned * aligned * a2 + (1.0 - aligned * aligned);
+    let distribution = a2 / (PI * spread * spread);
+    let visibility = 0.5 / (lit * sqrt(mix(facing * facing, 1.0, a2)) + facing * sqrt(mix(lit * lit, 1.0, a2)));
+    let specular = vec3f(distribution * visibility);
+    let grazing = fifth_power(1.0 - saturate(dot(surface.to_eye, halfway)));
+    let diffuse = surface.color * (1.0 - surface.transmission) / PI;
+    let dielectric = mix(diffuse, specular, mix(surface.f0, vec3f(1.0), grazing));
+    return mix(dielectric, specular * mix(surface.color, vec3f(1.0), grazing), surface.metallic) * lit;
+}
+
+// `flat_normal` is the surface's normal before any normal map.
+fn reflect_lights(surface: Surface, world: vec3f, flat_normal: vec3f) -> vec3f {
+    var radiance = vec3f(0.0);
+    for (var index = 0u; index < lighting.count; index++) {
+        let light = lighting.lights[index];
+        let offset = light.position - world * light.local;
+        let squared = max(dot(offset, offset), 1e-12);
+        let to_light = offset * inverseSqrt(squared);
+        let reach = squared * light.inverse_range * light.inverse_range;
+        let cone = saturate(dot(light.axis, -to_light) + light.cone_offset);
+        let falloff = saturate(1.0 - reach * reach) / squared * cone * cone;
+        radiance += reflect_light(surface, to_light) * light.color * falloff * unshadowed(light, world, flat_normal, 2.0);
+    }
+    return radiance;
+}
