@@ -1,7 +1,21 @@
-pub struct Start {
-    pub files: Vec<std::path::PathBuf>,
-    pub example: Option<inbetween_assets::Example>,
-}
-pub fn run(_: Start) -> std::io::Result<()> {
-    Ok(())
-}
+//! The editor: its window, its panels, and the state that they share.
+
+mod actions;
+mod chrome;
+mod commands;
+mod dock;
+mod editor;
+mod fonts;
+mod job;
+mod loading;
+mod panels;
+mod preferences;
+mod session;
+mod theme;
+mod watcher;
+mod widgets;
+mod window;
+mod workspace;
+
+pub use editor::{Editor, Host, Start};
+pub use window::{WindowError, run};

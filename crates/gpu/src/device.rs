@@ -1,6 +1,6 @@
 //! Finding an adapter, and turning its failures into errors.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use inbetween_shaders::Shader;
 
@@ -36,6 +36,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The first error since the last check.
     failure: Arc<Mutex<Option<String>>>,
+    /// Configuring a surface fails if another thread submits work meanwhile.
+    submitting: Arc<RwLock<()>>,
 }
 
 impl Gpu {
@@ -83,7 +85,7 @@ impl Gpu {
         device.set_device_lost_callback(move |_, message| {
             record_loss(format!("it was lost. {message}"))
         });
-        Ok(Self { instance, adapter, device, queue, failure })
+        Ok(Self { instance, adapter, device, queue, failure, submitting: Arc::default() })
     }
 
     pub fn name(&self) -> String {
@@ -111,8 +113,14 @@ impl Gpu {
     pub fn submit<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> T {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let result = record(&mut encoder);
+        let _shared = self.submitting.read();
         self.queue.submit([encoder.finish()]);
         result
+    }
+
+    pub fn configure(&self, surface: &wgpu::Surface, configuration: &wgpu::SurfaceConfiguration) {
+        let _alone = self.submitting.write();
+        surface.configure(&self.device, configuration);
     }
 
     pub fn module(&self, shader: Shader) -> wgpu::ShaderModule {

@@ -28,6 +28,19 @@ impl Stage {
     pub fn probe(&self, id: VertexId) -> Probe {
         Probe::new(&self.document, self.pose(), &self.parts()[id.part], id.copy, id.vertex)
     }
+
+    /// How many of the scene's vertices give a joint any weight.
+    pub fn vertices_moved_by(&self, joint: NodeId) -> usize {
+        let moved = |part: &Part| {
+            let joints = &self.document.skins[part.skin?].joints;
+            let geometry = joints.contains(&joint).then(|| part.geometry(&self.document))?;
+            let pulled = |&vertex: &usize| {
+                geometry.influences_on(vertex).any(|(index, _)| joints[index] == joint)
+            };
+            Some((0..geometry.positions.len()).filter(pulled).count())
+        };
+        self.parts().iter().filter_map(moved).sum()
+    }
 }
 
 impl Probe {

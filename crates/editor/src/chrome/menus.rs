@@ -1,0 +1,156 @@
+//! The menu bar.
+
+use egui::Ui;
+
+use crate::{
+    commands::Command::{self, *},
+    dock::Pane,
+    loading::{Origin, file_name},
+    theme,
+    widgets::{menu_gutter, menu_row},
+    workspace::Workspace,
+};
+
+pub(crate) fn menu_bar(ui: &mut Ui, workspace: &mut Workspace) {
+    let frame = egui::Frame::new().fill(theme::CHROME).inner_margin(egui::Margin::symmetric(6, 3));
+    egui::Panel::top("menu").frame(frame).show_separator_line(false).show(ui, |ui| {
+        egui::MenuBar::new().ui(ui, |ui| {
+            ui.spacing_mut().button_padding.x = 7.0;
+            ui.spacing_mut().item_spacing.x = 0.0;
+            menu(ui, "File", |ui| file_menu(ui, workspace));
+            menu(ui, "Edit", |ui| {
+                groups(
+                    ui,
+                    workspace,
+                    &[&[Undo, Redo], &[Find, Deselect], &[Hide, Isolate, ShowAll], &[ResetMorphs]],
+                )
+            });
+            menu(ui, "View", |ui| {
+                camera_menu(ui, workspace);
+                ui.separator();
+                groups(ui, workspace, &[&[Grid, Shadows, Glyphs]]);
+            });
+            menu(ui, "Skinning", |ui| {
+                let overlays = [Meshes, Skeleton, Wireframe, Normals, RestPose];
+                groups(
+                    ui,
+                    workspace,
+                    &[
+                        &overlays,
+                        &[Materials, Weights, JointColors],
+                        &[PickVertices],
+                        &[Linear, DualQuaternion, SideBySide],
+                    ],
+                );
+            });
+            menu(ui, "Playback", |ui| {
+                let steps = [PreviousFrame, NextFrame, PreviousKey, NextKey, ToStart, ToEnd];
+                groups(
+                    ui,
+                    workspace,
+                    &[
+                        &[PlayPause],
+                        &steps,
+                        &[Loop, RangeStart, RangeEnd, ClearRange],
+                        &[PreviousClip, NextClip, AllClips],
+                    ],
+                );
+            });
+            menu(ui, "Window", |ui| window_menu(ui, workspace));
+            menu(ui, "Help", |ui| groups(ui, workspace, &[&[Shortcuts, About]]));
+        });
+    });
+}
+
+fn menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.menu_button(title, |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        contents(ui);
+    });
+}
+
+fn groups(ui: &mut Ui, workspace: &mut Workspace, groups: &[&[Command]]) {
+    for (index, group) in groups.iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        group.iter().for_each(|command| command.menu_item(ui, workspace));
+    }
+}
+
+fn file_menu(ui: &mut Ui, workspace: &mut Workspace) {
+    groups(ui, workspace, &[&[Open, OpenByPath]]);
+    ui.add_enabled_ui(!workspace.preferences.recent.is_empty(), |ui| {
+        ui.menu_button((menu_gutter(), "Open Recent"), |ui| {
+            for path in workspace.preferences.recent.clone() {
+                if menu_row(ui, &file_name(&path), "", false)
+                    .on_hover_text(path.display().to_string())
+                    .clicked()
+                {
+                    workspace.open(Origin::File(path));
+                }
+            }
+            ui.separator();
+            if menu_row(ui, "Clear the List", "", false).clicked() {
+                workspace.preferences.recent.clear();
+            }
+        });
+    });
+    ui.menu_button((menu_gutter(), "Examples"), |ui| {
+        for example in inbetween_assets::EXAMPLES {
+            if menu_row(ui, example.name, "", false).on_hover_text(example.summary).clicked() {
+                workspace.open(Origin::Example(example));
+            }
+        }
+    });
+    groups(
+        ui,
+        workspace,
+        &[&[], &[Reload, ReloadOnChange], &[LoadEnvironment, UseStudio], &[Quit]],
+    );
+}
+
+/// The viewport's toolbar shows this too.
+pub(crate) fn camera_menu(ui: &mut Ui, workspace: &mut Workspace) {
+    ui.spacing_mut().item_spacing.y = 1.0;
+    groups(
+        ui,
+        workspace,
+        &[
+            &[FrameSelected, FrameAll],
+            &[Front, Back, Right, Left, Top, Bottom, Orthographic],
+            &[Follow, Fly],
+            &[NextCamera],
+        ],
+    );
+    let Some(session) = &mut workspace.session else { return };
+    egui::ScrollArea::vertical().max_height(8.0 * theme::ROW).show(ui, |ui| {
+        for node in session.stage.cameras() {
+            let current = session.camera.through == Some(node);
+            if menu_row(ui, &session.content.document.node_label(node), "", current).clicked() {
+                session.camera.through = (!current).then_some(node);
+            }
+        }
+    });
+}
+
+fn window_menu(ui: &mut Ui, workspace: &mut Workspace) {
+    let layout = &mut workspace.preferences.layout;
+    for pane in Pane::ALL {
+        if menu_row(ui, &pane.title(), "", layout.shows(pane)).clicked() {
+            layout.set_shown(pane, !layout.shows(pane));
+        }
+    }
+    groups(ui, workspace, &[&[], &[ResetLayout], &[]]);
+    use egui::gui_zoom::{kb_shortcuts, zoom_in, zoom_out};
+    let sizes: [(_, _, fn(&egui::Context)); 3] = [
+        ("Larger Interface", kb_shortcuts::ZOOM_IN, zoom_in),
+        ("Smaller Interface", kb_shortcuts::ZOOM_OUT, zoom_out),
+        ("Normal Size", kb_shortcuts::ZOOM_RESET, |context| context.set_zoom_factor(1.0)),
+    ];
+    for (label, shortcut, resize) in sizes {
+        if menu_row(ui, label, &ui.ctx().format_shortcut(&shortcut), false).clicked() {
+            resize(ui.ctx());
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Where the panels are. Tabs can be dragged to any edge or into any other group.
+
+use egui::{Color32, Stroke, Ui, Visuals};
+use egui_tiles::{Linear, LinearDir, TabState, Tile, TileId, Tiles, Tree};
+use serde::{Deserialize, Serialize};
+
+use crate::{panels::Panels, theme, workspace::Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Pane {
+    Viewport,
+    Outliner,
+    Inspector,
+    Display,
+    Timeline,
+    Notices,
+}
+
+impl Pane {
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Viewport,
+        Self::Outliner,
+        Self::Inspector,
+        Self::Display,
+        Self::Timeline,
+        Self::Notices,
+    ];
+
+    pub(crate) fn title(self) -> String {
+        format!("{self:?}")
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Layout(Tree<Pane>);
+
+impl Default for Layout {
+    fn default() -> Self {
+        let mut tiles = Tiles::default();
+        let mut tabs = |panes: &[Pane]| {
+            let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
+            tiles.insert_tab_tile(panes)
+        };
+        let columns = [
+            (tabs(&[Pane::Outliner]), 0.18),
+            (tabs(&[Pane::Viewport]), 0.61),
+            (tabs(&[Pane::Inspector, Pane::Display]), 0.21),
+        ];
+        let bottom = tabs(&[Pane::Timeline, Pane::Notices]);
+        let mut top = Linear::new(LinearDir::Horizontal, columns.map(|(column, _)| column).into());
+        columns.into_iter().for_each(|(column, share)| top.shares.set_share(column, 3.0 * share));
+        let top = tiles.insert_container(top);
+        let root =
+            tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [top, bottom], 0.71));
+        Self(Tree::new(egui::Id::unique("dock"), root, tiles))
+    }
+}
+
+impl Layout {
+    pub(crate) fn shows(&self, pane: Pane) -> bool {
+        self.0.tiles.find_pane(&pane).is_some_and(|tile| self.0.is_visible(tile))
+    }
+
+    /// A hidden pane keeps its place, and comes back to it.
+    pub(crate) fn set_shown(&mut self, pane: Pane, shown: bool) {
+        if self.0.tiles.find_pane(&pane).is_none() {
+            *self = Self::default();
+        }
+        let Some(tile) = self.0.tiles.find_pane(&pane) else { return };
+        self.0.set_visible(tile, shown);
+        if shown {
+            self.0.make_active(|id, _| id == tile);
+        }
+    }
+}
+
+struct Behavior<'a> {
+    workspace: &'a mut Workspace,
+    panels: &'a mut Panels,
+}
+
+pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace, panels: &mut Panels) {
+    if let Some(pane) = workspace.wanted_pane.take() {
+        workspace.preferences.layout.set_shown(pane, true);
+    }
+    ui.painter().rect_filled(ui.max_rect(), 0.0, theme::CHROME);
+    let mut tree =
+        std::mem::replace(&mut workspace.preferences.layout.0, Tree::empty(egui::Id::NULL));
+    tree.ui(&mut Behavior { workspace, panels }, ui);
+    workspace.preferences.layout.0 = tree;
+}
+
+impl egui_tiles::Behavior<Pane> for Behavior<'_> {
+    fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> egui_tiles::UiResponse {
+        ui.set_clip_rect(ui.max_rect().intersect(ui.clip_rect()));
+        ui.painter().rect_filled(ui.max_rect(), 0.0, theme::PANEL);
+        self.panels.show(*pane, ui, self.workspace);
+        egui_tiles::UiResponse::None
+    }
+
+    fn tab_title_for_pane(&mut self, pane: &Pane) -> egui::WidgetText {
+        match self.workspace.session.as_ref().map(|session| session.content.notices.len()) {
+            Some(count @ 1..) if *pane == Pane::Notices => {
+                egui::RichText::new(format!("Notices ({count})")).color(theme::WARNING).into()
+            }
+            _ => pane.title().into(),
+        }
+    }
+
+    fn simplification_options(&self) -> egui_tiles::SimplificationOptions {
+        egui_tiles::SimplificationOptions { all_panes_must_have_tabs: true, ..Default::default() }
+    }
+
+    fn is_tile_draggable(&self, tiles: &Tiles<Pane>, tile: TileId) -> bool {
+        matches!(tiles.get(tile), Some(Tile::Pane(_)))
+    }
+
+    fn min_size(&self) -> f32 {
+        110.0
+    }
+
+    fn gap_width(&self, _: &egui::Style) -> f32 {
+        3.0
+    }
+
+    fn tab_bar_height(&self, _: &egui::Style) -> f32 {
+        25.0
+    }
+
+    fn tab_title_spacing(&self, _: &Visuals) -> f32 {
+        12.0
+    }
+
+    fn tab_bar_color(&self, _: &Visuals) -> Color32 {
+        theme::CHROME
+    }
+
+    fn tab_bg_color(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, state: &TabState) -> Color32 {
+        if state.active { theme::PANEL } else { Color32::TRANSPARENT }
+    }
+
+    fn tab_text_color(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, state: &TabState) -> Color32 {
+        if state.active { theme::BRIGHT } else { theme::DIM }
+    }
+
+    fn tab_outline_stroke(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, _: &TabState) -> Stroke {
+        Stroke::NONE
+    }
+
+    fn tab_bar_hline_stroke(&self, _: &Visuals) -> Stroke {
+        Stroke::NONE
+    }
+
+    fn resize_stroke(&self, _: &egui::Style, state: egui_tiles::ResizeState) -> Stroke {
+        Stroke::new(
+            3.0,
+            if state == egui_tiles::ResizeState::Idle { theme::CHROME } else { theme::ACTIVE },
+        )
+    }
+}

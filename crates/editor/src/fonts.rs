@@ -1,0 +1,61 @@
+//! Our typeface and icons, with the system's fonts behind them for names in other scripts.
+
+use std::sync::{Arc, LazyLock};
+
+use egui::{
+    FontData, FontFamily,
+    epaint::text::{FallbackRequest, FontInsert},
+};
+use skrifa::MetadataProvider;
+
+pub(crate) const BOLD: &str = "bold";
+
+/// Read only when a name first needs it. Plain upright sans-serif faces come first.
+static SYSTEM: LazyLock<(fontdb::Database, Vec<fontdb::ID>)> = LazyLock::new(|| {
+    let mut database = fontdb::Database::new();
+    database.load_system_fonts();
+    let mut faces: Vec<_> = database.faces().collect();
+    faces.sort_by_key(|face| {
+        let name = &face.post_script_name;
+        (
+            face.style != fontdb::Style::Normal,
+            face.weight.0.abs_diff(400),
+            face.monospaced,
+            !name.contains("Sans"),
+            name.len(),
+        )
+    });
+    let order = faces.into_iter().map(|face| face.id).collect();
+    (database, order)
+});
+
+pub(crate) fn install(context: &egui::Context) {
+    let mut fonts = egui::FontDefinitions::default();
+    let icons = egui_material_icons::font_insert().data;
+    for (name, data) in [
+        ("text", FontData::from_static(inbetween_assets::FONT)),
+        (BOLD, FontData::from_static(inbetween_assets::BOLD_FONT)),
+        ("icons", icons),
+    ] {
+        fonts.font_data.insert(name.into(), Arc::new(data));
+    }
+    for (family, first) in
+        [(FontFamily::Proportional, "text"), (FontFamily::Name(BOLD.into()), BOLD)]
+    {
+        fonts.families.insert(family, vec![first.into(), "icons".into()]);
+    }
+    context.set_fonts(fonts);
+    context.add_font_provider(Arc::new(system_font));
+}
+
+fn system_font(request: &FallbackRequest<'_>) -> Option<FontInsert> {
+    let (wanted, (database, order)) = (request.cluster.chars().next()?, &*SYSTEM);
+    order.iter().find_map(|&id| {
+        let data = database.with_face_data(id, |bytes, index| {
+            let font = skrifa::FontRef::from_index(bytes, index).ok()?;
+            font.outline_glyphs().get(font.charmap().map(wanted)?)?;
+            Some(FontData { index, ..FontData::from_owned(bytes.to_vec()) })
+        })??;
+        Some(FontInsert::new(&database.face(id)?.post_script_name, data, Vec::new()))
+    })
+}

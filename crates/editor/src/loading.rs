@@ -1,0 +1,165 @@
+//! Getting a scene from its file onto the GPU, in the background.
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+    },
+    thread::JoinHandle,
+};
+
+use inbetween_assets::Example;
+use inbetween_core::{Aabb, Document, Playing};
+use inbetween_formats::{Error, Notice};
+use inbetween_stage::{Focus, Stage};
+
+use crate::{Host, job::Job};
+
+const STEPS: [&str; 4] = ["Reading", "Uploading meshes", "Decoding textures", "Measuring"];
+
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    File(PathBuf),
+    Example(Example),
+}
+
+impl Origin {
+    pub(crate) fn path(&self) -> PathBuf {
+        match self {
+            Self::File(path) => path.clone(),
+            Self::Example(example) => example.name.into(),
+        }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        file_name(&self.path())
+    }
+}
+
+pub(crate) fn file_name(path: &std::path::Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().replace(char::is_control, " ")
+}
+
+/// A file once it has been read.
+#[derive(Clone)]
+pub(crate) struct Content {
+    pub(crate) document: Arc<Document>,
+    pub(crate) notices: Vec<Notice>,
+    pub(crate) companions: Vec<PathBuf>,
+}
+
+/// The part of loading that needs no device.
+pub(crate) struct Reading {
+    origin: Origin,
+    thread: JoinHandle<Result<Content, Error>>,
+}
+
+impl Reading {
+    pub(crate) fn start(origin: Origin) -> Self {
+        let wanted = origin.clone();
+        let thread = std::thread::spawn(move || {
+            let opened = match wanted {
+                Origin::File(path) => inbetween_formats::open(&path),
+                Origin::Example(example) => example.open(),
+            }?;
+            Ok(Content {
+                document: Arc::new(opened.document),
+                notices: opened.notices,
+                companions: opened.companions,
+            })
+        });
+        Self { origin, thread }
+    }
+
+    /// For another scene of a file that is open.
+    pub(crate) fn done(origin: Origin, content: Content) -> Self {
+        Self { origin, thread: std::thread::spawn(move || Ok(content)) }
+    }
+}
+
+pub(crate) struct Loaded {
+    pub(crate) origin: Origin,
+    pub(crate) content: Content,
+    pub(crate) scene: usize,
+    pub(crate) stage: Stage,
+    /// Everywhere that the first clip goes.
+    pub(crate) bounds: Aabb,
+}
+
+#[derive(Default)]
+struct Progress {
+    step: AtomicUsize,
+    cancelled: AtomicBool,
+}
+
+/// Dropping it cancels it at its next step.
+pub(crate) struct Loading {
+    pub(crate) origin: Origin,
+    /// Whether it replaces the open scene with a newer copy, keeping the view.
+    pub(crate) reloads: bool,
+    progress: Arc<Progress>,
+    job: Job<Result<Loaded, Error>>,
+}
+
+impl Loading {
+    /// A scene that the file does not have means its default one.
+    pub(crate) fn start(
+        host: &Host,
+        reading: Reading,
+        scene: Option<usize>,
+        reloads: bool,
+    ) -> Self {
+        let (gpu, origin, progress) =
+            (host.gpu.clone(), reading.origin.clone(), Arc::new(Progress::default()));
+        let shared = progress.clone();
+        let job = Job::spawn(&host.context, move || {
+            let path = reading.origin.path();
+            let next_step = || {
+                shared.step.fetch_add(1, Ordering::Relaxed);
+                if shared.cancelled.load(Ordering::Relaxed) {
+                    Err(Error::new(&path, "cancelled"))
+                } else {
+                    Ok(())
+                }
+            };
+            let mut content =
+                reading.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            let document = content.document.clone();
+            let scene = scene
+                .filter(|&scene| scene < document.scenes.len())
+                .unwrap_or(document.default_scene);
+            next_step()?;
+            let mut stage = Stage::new(&gpu, document.clone(), scene)
+                .map_err(|cause| Error::new(&path, cause))?;
+            next_step()?;
+            let late = stage.load_materials().map_err(|cause| Error::new(&path, cause))?;
+            let untold: Vec<_> =
+                late.iter().filter(|notice| !notice.is_among(&content.notices)).cloned().collect();
+            content.notices.extend(untold);
+            next_step()?;
+            let first = Playing::Clip(0);
+            let bounds =
+                stage.bounds_over(first, [0.0, first.duration(&document)], &Focus::default());
+            Ok(Loaded { origin: reading.origin, content, scene, stage, bounds })
+        });
+        Self { origin, reloads, progress, job }
+    }
+
+    /// What it is doing, and how far along it is.
+    pub(crate) fn progress(&self) -> (&'static str, f32) {
+        let step = self.progress.step.load(Ordering::Relaxed);
+        (STEPS[step], (step as f32 + 0.5) / STEPS.len() as f32)
+    }
+
+    pub(crate) fn poll(&self) -> Option<Result<Loaded, Error>> {
+        let crashed = |_| Err(Error::new(&self.origin.path(), "reading it failed unexpectedly"));
+        Some(self.job.poll()?.unwrap_or_else(crashed))
+    }
+}
+
+impl Drop for Loading {
+    fn drop(&mut self) {
+        self.progress.cancelled.store(true, Ordering::Relaxed);
+    }
+}

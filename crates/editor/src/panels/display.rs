@@ -1,0 +1,39 @@
+//! Lighting, and what the viewport draws.
+
+use egui::Ui;
+
+use crate::{
+    commands::Command::*,
+    loading::file_name,
+    widgets::{property, section, slider},
+    workspace::Workspace,
+};
+
+pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
+    section(ui, "Lighting");
+    let name = workspace.preferences.environment.as_deref().map_or("Studio".into(), file_name);
+    property(ui, "Source", |ui| ui.add(egui::Label::new(name).truncate()));
+    ui.horizontal_wrapped(|ui| {
+        LoadEnvironment.button(ui, workspace);
+        if workspace.can_run(UseStudio) {
+            UseStudio.button(ui, workspace);
+        }
+    });
+    let look = &mut workspace.preferences.look;
+    slider(ui, "Strength", &mut look.environment_strength, 0.0..=3.0, "");
+    let mut degrees = look.environment_turn.to_degrees();
+    if slider(ui, "Turn", &mut degrees, -180.0..=180.0, "°").changed() {
+        look.environment_turn = degrees.clamp(-360.0, 360.0).to_radians();
+    }
+    slider(ui, "Exposure", &mut look.exposure, -8.0..=8.0, "").on_hover_text("In stops");
+    (look.environment_strength, look.exposure) =
+        (look.environment_strength.clamp(0.0, 1000.0), look.exposure.clamp(-30.0, 30.0));
+    [Surroundings, SceneLights, Shadows]
+        .into_iter()
+        .for_each(|command| command.checkbox(ui, workspace));
+
+    section(ui, "Show");
+    [Meshes, Skeleton, Wireframe, Normals, Grid, Glyphs]
+        .into_iter()
+        .for_each(|command| command.checkbox(ui, workspace));
+}

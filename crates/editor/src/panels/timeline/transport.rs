@@ -1,0 +1,88 @@
+//! Play, step, and the numbers that go with them.
+
+use egui::{DragValue, RichText, Ui};
+use egui_material_icons::icons::{ICON_PAUSE, ICON_PLAY_ARROW};
+use inbetween_core::FrameRate;
+
+use crate::{
+    commands::Command::*, session::Playback, theme, widgets::icon_button, workspace::Workspace,
+};
+
+const RATES: [f64; 6] = [12.0, 24.0, 25.0, 30.0, 60.0, 120.0];
+
+pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
+    [ToStart, PreviousKey, PreviousFrame]
+        .into_iter()
+        .for_each(|command| command.button(ui, workspace));
+    let running = workspace.session.as_ref().is_some_and(|session| session.playback.is_running());
+    let (icon, label) = if running { (ICON_PAUSE, "Pause") } else { (ICON_PLAY_ARROW, "Play") };
+    PlayPause.attach(icon_button(ui, icon, label, running), workspace);
+    [NextFrame, NextKey, ToEnd, Loop].into_iter().for_each(|command| command.button(ui, workspace));
+
+    let Some(playback) = workspace.session.as_mut().map(|session| &mut session.playback) else {
+        return;
+    };
+    let (mut frame, last) = (playback.frame(), playback.last_frame());
+    let name = caption(ui, "Frame");
+    let field = ui.add(DragValue::new(&mut frame).range(0..=last).speed(0.2)).labelled_by(name);
+    if field.changed() || field.gained_focus() {
+        playback.go_to(frame);
+    }
+    ui.add_sized(
+        [64.0, theme::ROW],
+        egui::Label::new(RichText::new(format!("{:.2} s", playback.time())).color(theme::DIM)),
+    );
+    for (end, text) in ["From", "to"].into_iter().enumerate() {
+        let (name, mut frame) = (caption(ui, text), playback.range()[end]);
+        if ui
+            .add(DragValue::new(&mut frame).range(0..=last).speed(0.2).update_while_editing(false))
+            .labelled_by(name)
+            .changed()
+        {
+            playback.set_range_end(end, frame);
+        }
+    }
+    ClearRange.button(ui, workspace);
+
+    let Some(playback) = workspace.session.as_mut().map(|session| &mut session.playback) else {
+        return;
+    };
+    let name = caption(ui, "Speed");
+    let speed = DragValue::new(&mut playback.speed)
+        .range(-16.0..=16.0)
+        .speed(0.01)
+        .fixed_decimals(2)
+        .suffix("×");
+    ui.add(speed).labelled_by(name).on_hover_text("Below zero plays backwards");
+    rate_menu(ui, playback);
+}
+
+fn caption(ui: &mut Ui, text: &str) -> egui::Id {
+    ui.add_space(if text == "to" { 3.0 } else { 12.0 });
+    let id = ui.add(egui::Label::new(RichText::new(text).color(theme::DIM)).extend()).id;
+    ui.add_space(3.0);
+    id
+}
+
+fn rate_menu(ui: &mut Ui, playback: &mut Playback) {
+    let (name, mut chosen) = (caption(ui, "Rate"), playback.chosen_rate());
+    let menu = egui::ComboBox::from_id_salt("rate")
+        .width(76.0)
+        .selected_text(playback.rate().to_string())
+        .show_ui(ui, |ui| {
+            ui.selectable_value(
+                &mut chosen,
+                None,
+                format!("The clip's own ({})", playback.own_rate),
+            );
+            for rate in RATES.map(FrameRate) {
+                ui.selectable_value(&mut chosen, Some(rate), rate.to_string());
+            }
+        });
+    menu.response
+        .labelled_by(name)
+        .on_hover_text("How time is counted in frames. It does not change the motion");
+    if chosen != playback.chosen_rate() {
+        playback.choose_rate(chosen);
+    }
+}

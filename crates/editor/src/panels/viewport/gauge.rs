@@ -1,0 +1,41 @@
+//! Measuring volumes in the background, always for the latest moment.
+
+use inbetween_core::Moment;
+use inbetween_stage::Volumes;
+
+use crate::{job::Job, session::Session};
+
+#[derive(Default)]
+pub(super) struct Gauge {
+    session: u64,
+    asked: Option<Moment>,
+    job: Option<Job<Option<Volumes>>>,
+    latest: Option<Volumes>,
+}
+
+impl Gauge {
+    pub(super) fn is_busy(&self) -> bool {
+        self.job.is_some()
+    }
+
+    /// The newest reading, which may be a frame or two old while things move.
+    pub(super) fn read(&mut self, context: &egui::Context, session: &Session) -> Option<Volumes> {
+        if self.session != session.id {
+            *self = Self { session: session.id, ..Self::default() };
+        }
+        if let Some(measured) = Job::finish(&mut self.job) {
+            self.latest = measured.ok().flatten();
+        }
+        if self.job.is_none() && self.asked.as_ref() != Some(session.stage.moment()) {
+            let (document, parts, moment) = (
+                session.document(),
+                session.stage.parts().to_vec(),
+                session.stage.moment().clone(),
+            );
+            self.asked = Some(moment.clone());
+            self.job =
+                Some(Job::spawn(context, move || Volumes::measure(&document, &parts, &moment)));
+        }
+        self.latest
+    }
+}

@@ -1,0 +1,139 @@
+//! The picture of the scene, and what the pointer does in it.
+
+mod axes;
+mod gauge;
+mod hud;
+mod navigation;
+mod screen;
+mod toolbar;
+
+use egui::{Rect, Response, Sense, Ui};
+use inbetween_core::Skinning;
+use inbetween_stage::{Coloring, View};
+
+use self::{gauge::Gauge, screen::Screen};
+use crate::{commands::Command, theme, widgets::empty_state, workspace::Workspace};
+
+#[derive(Default)]
+pub(crate) struct Viewport {
+    screens: [Screen; Skinning::ALL.len()],
+    gauge: Gauge,
+    /// The view that this frame drew, if it drew one.
+    drawn: Option<View>,
+    /// Whether the keys move the camera rather than run commands.
+    flying: bool,
+}
+
+impl Viewport {
+    pub(crate) fn is_busy(&self) -> bool {
+        self.gauge.is_busy()
+    }
+
+    pub(crate) fn is_flying(&self) -> bool {
+        self.flying
+    }
+
+    /// Ends the frame, and says whether the view has changed since it was drawn.
+    pub(crate) fn is_behind(&mut self, workspace: &Workspace) -> bool {
+        let drawn = self.drawn.take();
+        self.flying &= drawn.is_some();
+        drawn.is_some_and(|drawn| view(workspace, drawn.skinning).is_some_and(|now| now != drawn))
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        super::toolbar(ui, |ui| toolbar::show(ui, workspace));
+        let area = ui.available_rect_before_wrap();
+        if area.size().min_elem() < 8.0 {
+            return;
+        }
+        if workspace.session.is_none() {
+            ui.painter().rect_filled(area, 0.0, theme::WELL);
+            let hint = "Drop a .gltf, .glb or .vrm file here, or choose File > Open.";
+            return empty_state(ui, if workspace.loading.is_some() { "Opening…" } else { hint });
+        }
+        let (left, right) = area.split_left_right_at_fraction(0.5);
+        let panes = match workspace.skinning {
+            Some(skinning) => vec![(skinning, area)],
+            None => vec![
+                (Skinning::Linear, left.with_max_x(left.right() - 1.0)),
+                (Skinning::DualQuaternion, right.with_min_x(right.left() + 1.0)),
+            ],
+        };
+        let response =
+            ui.interact(area, ui.make_persistent_id("scene"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "3D view"));
+        let pointer =
+            response.interact_pointer_pos().or(response.hover_pos()).unwrap_or(area.center());
+        let (pointed_skinning, pointed) =
+            panes[usize::from(pointer.x > panes[0].1.right()).min(panes.len() - 1)];
+        if ui.input(|input| {
+            input.key_pressed(egui::Key::Escape) || input.key_pressed(egui::Key::Backtick)
+        }) && self.flying
+        {
+            workspace.fly_mode = false;
+        }
+        if let Some(session) = &mut workspace.session {
+            session.camera.fit(pointed.aspect_ratio());
+            self.flying = navigation::steer(ui, &response, pointed, session, workspace.fly_mode);
+        }
+        if response.clicked() {
+            click(workspace, &response, pointed_skinning, pointed);
+        }
+
+        for (&(skinning, rect), screen) in panes.iter().zip(&mut self.screens) {
+            self.drawn = view(workspace, skinning);
+            if let Some(Err(error)) =
+                self.drawn.as_ref().map(|view| screen.show(ui, rect, workspace, view))
+            {
+                workspace.problem = Some(format!("The scene cannot be drawn: {error}"));
+            }
+        }
+        let (Some(session), Some(view)) = (&mut workspace.session, &self.drawn) else { return };
+        if panes.len() > 1 {
+            let volumes = self.gauge.read(ui.ctx(), session);
+            panes.iter().for_each(|&(skinning, rect)| hud::caption(ui, rect, skinning, volumes));
+        }
+        if let Some(side) = axes::show(ui, area, &view.eye) {
+            session.camera.look_from(side);
+        }
+        hud::show(ui, area, workspace);
+    }
+}
+
+fn view(workspace: &Workspace, skinning: Skinning) -> Option<View> {
+    let session = workspace.session.as_ref()?;
+    Some(View {
+        eye: session.camera.eye(&session.stage),
+        skinning,
+        display: workspace.display(),
+        focus: session.focus.clone(),
+    })
+}
+
+fn click(workspace: &mut Workspace, response: &Response, skinning: Skinning, pane: Rect) {
+    let (Some(view), Some(pointer)) = (view(workspace, skinning), response.interact_pointer_pos())
+    else {
+        return;
+    };
+    let Some(session) = &mut workspace.session else { return };
+    let (at, size) = (
+        glam::Vec2::new(pointer.x - pane.left(), pointer.y - pane.top()),
+        glam::Vec2::new(pane.width(), pane.height()),
+    );
+    if workspace.picks_vertices {
+        session.focus.vertex =
+            session.stage.pick_mesh(&view, at, size).and_then(|picked| picked.vertex);
+        return;
+    }
+    let picked = session.stage.pick(&view, at, size);
+    // On painted weights, a click means the joint that owns that spot.
+    let painted = picked
+        .and_then(|picked| picked.vertex)
+        .filter(|_| workspace.coloring != Coloring::Materials);
+    let joint =
+        painted.and_then(|vertex| session.stage.probe(vertex).pulls.first().map(|pull| pull.joint));
+    session.focus.selected = joint.or(picked.map(|picked| picked.node));
+    if response.double_clicked() && picked.is_some() {
+        workspace.run(Command::FrameSelected);
+    }
+}

@@ -1,0 +1,103 @@
+//! One rendered picture in the interface, redrawn only when it would differ.
+
+use egui::{Color32, Rect, TextureId, Ui, emath::GuiRounding, pos2};
+use inbetween_core::Moment;
+use inbetween_gpu::GpuError;
+use inbetween_render::{Canvas, Quality};
+use inbetween_stage::{Output, View};
+
+use crate::workspace::Workspace;
+
+/// A draft is redrawn in full once it has stood still for this many seconds.
+const SETTLING: f64 = 0.3;
+
+#[derive(PartialEq)]
+struct Subject {
+    generation: u64,
+    moment: Moment,
+    view: View,
+    size: [u32; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Screen {
+    canvas: Canvas,
+    texture: Option<TextureId>,
+    /// What the texture shows, how well, and since when.
+    shown: Option<(Subject, Quality, f64)>,
+}
+
+impl Screen {
+    pub(super) fn show(
+        &mut self,
+        ui: &Ui,
+        rect: Rect,
+        workspace: &mut Workspace,
+        view: &View,
+    ) -> Result<(), GpuError> {
+        let Some(session) = &mut workspace.session else { return Ok(()) };
+        let (gpu, pixels_per_point, now) =
+            (&workspace.host.gpu, ui.pixels_per_point(), ui.input(|input| input.time));
+        let rect = rect.round_to_pixels(pixels_per_point);
+        let size = [rect.width(), rect.height()].map(|side| {
+            ((side * pixels_per_point).round() as u32).clamp(1, gpu.longest_texture_side())
+        });
+        let subject = Subject {
+            generation: workspace.generation,
+            moment: session.stage.moment().clone(),
+            view: view.clone(),
+            size,
+        };
+        let quality = match &self.shown {
+            Some((shown, Quality::Full, _)) if *shown == subject => None,
+            Some((shown, Quality::Draft, since)) if *shown == subject => (now - since >= SETTLING
+                && !ui.input(|input| input.pointer.any_down()))
+            .then_some(Quality::Full),
+            _ => Some(Quality::while_moving(gpu)),
+        };
+        if let Some(quality) = quality {
+            // Noted first, so that a failure is reported once and not on every frame.
+            self.shown = Some((subject, quality, now));
+            let picture = session.stage.draw(
+                &mut workspace.renderer,
+                &mut self.canvas,
+                view,
+                Output { size, pixels_per_point, quality },
+            )?;
+            // egui blends encoded values, so it must see the bytes as they are.
+            let raw = wgpu::TextureViewDescriptor {
+                format: Some(picture.format().remove_srgb_suffix()),
+                usage: Some(wgpu::TextureUsages::TEXTURE_BINDING),
+                ..Default::default()
+            };
+            let (raw, mut painter) = (picture.create_view(&raw), workspace.host.painter.write());
+            match self.texture {
+                Some(id) => painter.update_egui_texture_from_wgpu_texture(
+                    &gpu.device,
+                    &raw,
+                    wgpu::FilterMode::Nearest,
+                    id,
+                ),
+                None => {
+                    self.texture = Some(painter.register_native_texture(
+                        &gpu.device,
+                        &raw,
+                        wgpu::FilterMode::Nearest,
+                    ))
+                }
+            }
+        }
+        if matches!(self.shown, Some((_, Quality::Draft, _))) {
+            ui.ctx().request_repaint_after_secs(SETTLING as f32);
+        }
+        if let Some(texture) = self.texture {
+            ui.painter().image(
+                texture,
+                rect,
+                Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+                Color32::WHITE,
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! The controls above the picture.
+
+use egui::Ui;
+
+use crate::{
+    chrome::camera_menu,
+    commands::Command::{self, *},
+    workspace::Workspace,
+};
+
+pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
+    let camera = match workspace.session.as_ref().map(|session| (session, session.camera.through)) {
+        Some((session, Some(node))) => {
+            session.content.document.node_label(node).chars().take(16).collect()
+        }
+        Some((session, None)) if session.camera.is_orthographic() => "Orthographic".to_owned(),
+        _ => "Perspective".to_owned(),
+    };
+    let menu = egui::ComboBox::from_id_salt("camera")
+        .width(108.0)
+        .height(f32::INFINITY)
+        .selected_text(camera);
+    let menu = menu
+        .popup_style(egui::containers::menu::menu_style.into())
+        .show_ui(ui, |ui| camera_menu(ui, workspace));
+    menu.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Camera"));
+    FrameSelected.button(ui, workspace);
+    ui.add_space(8.0);
+    [Skeleton, Wireframe, Normals, RestPose, PickVertices]
+        .into_iter()
+        .for_each(|command| command.button(ui, workspace));
+    segments(
+        ui,
+        workspace,
+        [(Materials, "Materials"), (Weights, "Weights"), (JointColors, "Joints")],
+    );
+    segments(
+        ui,
+        workspace,
+        [(Linear, "Linear"), (DualQuaternion, "Dual quat"), (SideBySide, "Both")],
+    );
+}
+
+/// Buttons joined into one control, which stay together when the toolbar wraps.
+fn segments(ui: &mut Ui, workspace: &mut Workspace, choices: [(Command, &str); 3]) {
+    ui.add_space(8.0);
+    let text_width = |text: &str| {
+        ui.painter().layout_no_wrap(text.into(), crate::theme::BODY, egui::Color32::WHITE).size().x
+    };
+    let width: f32 = choices
+        .iter()
+        .map(|(_, text)| text_width(text) + 2.0 * ui.spacing().button_padding.x + 1.0)
+        .sum();
+    ui.allocate_ui_with_layout(
+        egui::vec2(width, crate::theme::ROW),
+        egui::Layout::left_to_right(egui::Align::Center),
+        |ui| {
+            ui.spacing_mut().item_spacing.x = 1.0;
+            for ((command, text), (west, east)) in choices.into_iter().zip([(4, 0), (0, 0), (0, 4)])
+            {
+                let corners = egui::CornerRadius { nw: west, sw: west, ne: east, se: east };
+                let button = egui::Button::new(text)
+                    .selected(workspace.is_on(command) == Some(true))
+                    .corner_radius(corners);
+                command.attach(ui.add(button), workspace);
+            }
+        },
+    );
+}

@@ -1,0 +1,119 @@
+//! What the editor remembers between runs.
+
+use std::path::{Path, PathBuf};
+
+use inbetween_render::Look;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::dock::Layout;
+
+const MOST_RECENT: usize = 12;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Preferences {
+    /// Newest first.
+    pub(crate) recent: Vec<PathBuf>,
+    pub(crate) reload_on_change: bool,
+    pub(crate) look: Look,
+    pub(crate) skeleton: bool,
+    pub(crate) glyphs: bool,
+    /// An `.hdr` file, or else the studio.
+    pub(crate) environment: Option<PathBuf>,
+    pub(crate) interface_scale: f32,
+    pub(crate) layout: Layout,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            recent: Vec::new(),
+            reload_on_change: true,
+            look: Look::default(),
+            skeleton: false,
+            glyphs: true,
+            environment: None,
+            interface_scale: 1.0,
+            layout: Layout::default(),
+        }
+    }
+}
+
+impl Preferences {
+    pub(crate) fn remember(&mut self, file: &Path) {
+        // JSON cannot hold a name that is not Unicode.
+        if file.to_str().is_some() {
+            self.recent.retain(|known| known != file);
+            self.recent.insert(0, file.to_owned());
+            self.recent.truncate(MOST_RECENT);
+        }
+    }
+}
+
+/// The file that preferences live in.
+pub(crate) struct Store {
+    path: Option<PathBuf>,
+    /// The file's members, so that those of a newer release survive a save.
+    members: Map<String, Value>,
+    saved: Preferences,
+}
+
+impl Store {
+    /// A member that cannot be read takes its default, and costs the others nothing.
+    pub(crate) fn load(folder: Option<&Path>) -> (Self, Preferences) {
+        let path = folder.map(|folder| folder.join("editor.json"));
+        let members: Map<_, _> = path
+            .as_ref()
+            .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok())
+            .unwrap_or_default();
+        let read =
+            |members: Map<String, Value>| serde_json::from_value::<Preferences>(members.into());
+        let sound = members
+            .clone()
+            .into_iter()
+            .filter(|member| read(Map::from_iter([member.clone()])).is_ok());
+        let preferences = read(sound.collect()).unwrap_or_default();
+        (Self { path, members, saved: preferences.clone() }, preferences)
+    }
+
+    /// Writes them if they have changed. After a failure, it stops trying.
+    pub(crate) fn save(
+        &mut self,
+        preferences: &Preferences,
+    ) -> Result<(), inbetween_formats::Error> {
+        let Some(path) = self.path.take_if(|_| *preferences != self.saved) else { return Ok(()) };
+        self.saved.clone_from(preferences);
+        if let Ok(Value::Object(members)) = serde_json::to_value(preferences) {
+            self.members.extend(members);
+        }
+        std::fs::create_dir_all(path.parent().unwrap_or(&path))
+            .map_err(|cause| inbetween_formats::Error::new(&path, cause))?;
+        inbetween_formats::write_whole(
+            &path,
+            format!("{:#}\n", Value::from(self.members.clone())).as_bytes(),
+        )?;
+        self.path = Some(path);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bad_member_costs_only_itself_and_an_unknown_one_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("editor.json");
+        std::fs::write(&file, r#"{"layout": 7, "recent": ["a.glb"], "later": true}"#).unwrap();
+        let (mut store, mut preferences) = Store::load(Some(folder.path()));
+        preferences.remember(Path::new("b.glb"));
+        store.save(&preferences).unwrap();
+        assert_eq!(
+            Store::load(Some(folder.path())).1.recent,
+            ["b.glb", "a.glb"].map(PathBuf::from)
+        );
+        assert!(std::fs::read_to_string(file).unwrap().contains("later"));
+    }
+}

@@ -1,0 +1,101 @@
+//! What the viewport looks through.
+
+use glam::Vec3;
+use inbetween_core::{Aabb, Document, NodeId};
+use inbetween_render::Eye;
+use inbetween_stage::{Orbit, Side, Stage};
+
+pub(crate) struct Camera {
+    orbit: Orbit,
+    /// A node whose camera is used instead of the free one.
+    pub(crate) through: Option<NodeId>,
+    /// A node that the free camera moves with, and where it last was.
+    followed: Option<(NodeId, Option<Vec3>)>,
+    /// A box that is kept framed, whatever the viewport's shape, until the camera is moved.
+    framed: Option<Aabb>,
+    /// An axis view dropped the perspective, so orbiting away brings it back.
+    on_axis: bool,
+}
+
+impl Camera {
+    pub(super) fn new(document: &Document, bounds: Aabb) -> Self {
+        Self {
+            orbit: Orbit::facing(document),
+            through: None,
+            followed: None,
+            framed: Some(bounds),
+            on_axis: false,
+        }
+    }
+
+    pub(super) fn renumbered(self, node: impl Fn(NodeId) -> Option<NodeId>) -> Self {
+        let followed = self.followed.and_then(|(id, last)| Some((node(id)?, last)));
+        Self { through: self.through.and_then(node), followed, ..self }
+    }
+
+    pub(crate) fn eye(&self, stage: &Stage) -> Eye {
+        self.through.and_then(|node| stage.camera_eye(node)).unwrap_or_else(|| self.orbit.eye())
+    }
+
+    /// Tells the camera the viewport's shape.
+    pub(crate) fn fit(&mut self, aspect: f32) {
+        if let Some(bounds) = self.framed {
+            self.orbit.frame(bounds, aspect);
+        }
+    }
+
+    pub(crate) fn frame(&mut self, bounds: Aabb) {
+        (self.through, self.framed) = (None, Some(bounds));
+    }
+
+    /// The free camera, to move. A scene's camera hands over to it from where it stands.
+    pub(crate) fn steer(&mut self, stage: &Stage) -> &mut Orbit {
+        if let Some(eye) = self.through.take().and_then(|node| stage.camera_eye(node)) {
+            self.orbit = Orbit::matching(&eye);
+        }
+        self.framed = None;
+        &mut self.orbit
+    }
+
+    /// Like [`steer`](Self::steer), for a move that leaves an axis view.
+    pub(crate) fn turn(&mut self, stage: &Stage) -> &mut Orbit {
+        if std::mem::take(&mut self.on_axis) {
+            self.orbit.orthographic = false;
+        }
+        self.steer(stage)
+    }
+
+    pub(crate) fn look_from(&mut self, side: Side) {
+        self.on_axis |= !self.orbit.orthographic;
+        self.through = None;
+        self.orbit.look_from(side);
+    }
+
+    pub(crate) fn is_orthographic(&self) -> bool {
+        self.orbit.orthographic
+    }
+
+    pub(crate) fn toggle_orthographic(&mut self) {
+        (self.through, self.on_axis) = (None, false);
+        self.orbit.orthographic ^= true;
+    }
+
+    pub(crate) fn followed(&self) -> Option<NodeId> {
+        self.followed.map(|(node, _)| node)
+    }
+
+    pub(crate) fn set_followed(&mut self, node: Option<NodeId>) {
+        self.followed = node.map(|node| (node, None));
+        self.through = self.through.filter(|_| node.is_none());
+    }
+
+    pub(super) fn follow(&mut self, stage: &Stage) {
+        let Some((node, last)) = &mut self.followed else { return };
+        let now = stage.anchor(*node);
+        if now.is_finite() {
+            self.orbit.target =
+                last.replace(now).map_or(now, |last| self.orbit.target + now - last);
+            self.framed = None;
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Small widgets that several panels use.
+
+use egui::{Align2, Color32, FontId, Rect, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2};
+use egui_material_icons::{MaterialIcon, icons::*};
+use inbetween_core::Node;
+
+use crate::{commands::Command, theme, workspace::Workspace};
+
+/// A square button. `label` is what a screen reader calls it.
+pub(crate) fn icon_button(ui: &mut Ui, icon: MaterialIcon, label: &str, on: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(26.0, theme::ROW), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), on, label));
+    if on || response.hovered() {
+        ui.painter().rect_filled(rect, 4.0, if on { theme::ACTIVE } else { theme::RAISED });
+    }
+    paint_icon(ui, rect, icon, if on { theme::BRIGHT } else { theme::TEXT });
+    response
+}
+
+pub(crate) fn paint_icon(ui: &Ui, rect: Rect, icon: MaterialIcon, color: Color32) {
+    ui.painter().text(rect.center(), Align2::CENTER_CENTER, icon.codepoint, theme::ICON, color);
+}
+
+/// One line at the left of `rect`, cut short to fit.
+pub(crate) fn paint_line(ui: &Ui, rect: Rect, text: &str, font: FontId, color: Color32) {
+    let mut job = egui::text::LayoutJob::simple_singleline(text.to_owned(), font, color);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
+    let galley = ui.painter().layout_job(job);
+    ui.painter().galley(rect.left_center() - vec2(0.0, galley.size().y / 2.0), galley, color);
+}
+
+/// The background of a full-width row of a list.
+pub(crate) fn list_row(ui: &mut Ui, label: &str, selected: bool) -> Response {
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::ListItem, true, selected, label));
+    if selected || response.contains_pointer() {
+        ui.painter().rect_filled(rect, 3.0, if selected { theme::ACTIVE } else { theme::RAISED });
+    }
+    response
+}
+
+/// What a panel says when it has nothing to show.
+pub(crate) fn empty_state(ui: &mut Ui, text: &str) {
+    ui.centered_and_justified(|ui| {
+        ui.add(egui::Label::new(RichText::new(text).color(theme::DIM)).wrap())
+    });
+}
+
+pub(crate) fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(8.0);
+    ui.add(
+        egui::Label::new(RichText::new(title).font(theme::bold(12.0)).color(theme::BRIGHT))
+            .truncate(),
+    );
+}
+
+/// A name on the left, and whatever `add` adds on the right.
+pub(crate) fn property<T>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui) -> T) -> T {
+    let row = ui.horizontal(|ui| {
+        let (rect, response) = ui.allocate_exact_size(
+            vec2((0.3 * ui.available_width()).clamp(56.0, 150.0), 18.0),
+            Sense::hover(),
+        );
+        paint_line(ui, rect, name, theme::BODY, theme::DIM);
+        if name.chars().count() > 10 {
+            response.on_hover_text(name);
+        }
+        add(ui)
+    });
+    row.inner
+}
+
+/// A slider with its value beside it, filling the rest of the row.
+pub(crate) fn slider(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut f32,
+    range: std::ops::RangeInclusive<f32>,
+    suffix: &str,
+) -> Response {
+    property(ui, name, |ui| {
+        ui.spacing_mut().slider_width = (ui.available_width() - 62.0).max(20.0);
+        ui.spacing_mut().interact_size = vec2(54.0, 18.0);
+        let decimals = if range.end() - range.start() > 100.0 { 0 } else { 2 };
+        let slider = egui::Slider::new(value, range)
+            .clamping(egui::SliderClamping::Never)
+            .fixed_decimals(decimals)
+            .suffix(suffix);
+        let response = ui.add(slider);
+        response.widget_info(|| WidgetInfo::slider(true, f64::from(*value), name));
+        response
+    })
+}
+
+/// A count, with its thousands set apart.
+pub(crate) fn grouped(count: usize) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// A node's icon, its colour, and what kind of thing it is.
+pub(crate) fn node_kind(node: &Node, is_joint: bool) -> (MaterialIcon, Color32, &'static str) {
+    match (node.mesh, node.camera, node.light) {
+        (Some(_), ..) => (
+            ICON_DEPLOYED_CODE,
+            Color32::from_rgb(110, 200, 170),
+            if node.skin.is_some() { "Skinned mesh" } else { "Mesh" },
+        ),
+        (_, Some(_), _) => (ICON_VIDEOCAM, Color32::from_rgb(190, 160, 240), "Camera"),
+        (.., Some(_)) => (ICON_LIGHTBULB, theme::WARNING, "Light"),
+        _ if is_joint => (ICON_FEMUR, Color32::from_rgb(160, 185, 230), "Joint"),
+        _ => (ICON_ADJUST, theme::DIM, "Empty"),
+    }
+}
+
+impl Command {
+    pub(crate) fn shortcut_text(self, context: &egui::Context) -> String {
+        self.shortcuts()
+            .first()
+            .map(|shortcut| context.format_shortcut(shortcut))
+            .unwrap_or_default()
+    }
+
+    /// Gives a widget this command's tooltip, and runs the command if it is clicked.
+    pub(crate) fn attach(self, response: Response, workspace: &mut Workspace) {
+        let response = response.on_hover_ui(|ui| {
+            ui.horizontal(|ui| {
+                ui.label(RichText::new(self.label()).color(theme::BRIGHT));
+                ui.weak(self.shortcut_text(ui.ctx()));
+            });
+            if !self.tip().is_empty() {
+                ui.weak(self.tip());
+            }
+        });
+        if response.clicked() {
+            workspace.run(self);
+        }
+    }
+
+    /// Its icon if it has one, or else its label.
+    pub(crate) fn button(self, ui: &mut Ui, workspace: &mut Workspace) {
+        let (on, enabled) = (workspace.is_on(self) == Some(true), workspace.can_run(self));
+        let response = ui.add_enabled(enabled, |ui: &mut Ui| match self.icon() {
+            Some(icon) => icon_button(ui, icon, self.label(), on),
+            None => ui.add(egui::Button::new(self.label()).selected(on)),
+        });
+        self.attach(response, workspace);
+    }
+
+    pub(crate) fn checkbox(self, ui: &mut Ui, workspace: &mut Workspace) {
+        let response = ui.checkbox(&mut (workspace.is_on(self) == Some(true)), self.label());
+        self.attach(response, workspace);
+    }
+
+    pub(crate) fn menu_item(self, ui: &mut Ui, workspace: &mut Workspace) {
+        let (on, shortcut) = (workspace.is_on(self) == Some(true), self.shortcut_text(ui.ctx()));
+        let mut response = ui.add_enabled(workspace.can_run(self), |ui: &mut Ui| {
+            menu_row(ui, self.label(), &shortcut, on)
+        });
+        if !self.tip().is_empty() {
+            response = response.on_hover_text(self.tip());
+        }
+        if response.clicked() {
+            workspace.run(self);
+        }
+    }
+}
+
+/// Room for the tick that [`menu_row`] paints.
+pub(crate) fn menu_gutter() -> egui::Atom<'static> {
+    egui::AtomExt::atom_size(egui::Atom::default(), vec2(14.0, 14.0))
+}
+
+pub(crate) fn menu_row(ui: &mut Ui, label: &str, shortcut: &str, on: bool) -> Response {
+    let response =
+        ui.add(egui::Button::new((menu_gutter(), label)).shortcut_text(format!("    {shortcut}")));
+    response.widget_info(|| WidgetInfo::selected(Role::MenuItem, ui.is_enabled(), on, label));
+    if on {
+        paint_icon(
+            ui,
+            response.rect.with_max_x(response.rect.left() + 20.0),
+            ICON_CHECK,
+            theme::ACCENT,
+        );
+    }
+    response
+}
