@@ -9,6 +9,7 @@ struct Surface {
     color: vec3f,
     // The reflectance of the dielectric part, seen head on.
     f0: vec3f,
+    specular_strength: f32,
     metallic: f32,
     roughness: f32,
     transmission: f32,
@@ -34,7 +35,7 @@ fn reflect_ambient(surface: Surface, through: vec3f) -> vec3f {
     let split = textureSampleLevel(reflectance_table, smooth_sampler, vec2f(facing, surface.roughness), 0.0).rg;
     let mirrored = ambient_specular(reflect(-surface.to_eye, surface.normal), surface.roughness);
     let body = surface.color * mix(ambient_diffuse(surface.normal), through, surface.transmission);
-    let dielectric = mix(body, mirrored, ambient_reflectance(surface.f0, split));
+    let dielectric = mix(body, mirrored, ambient_reflectance(surface.f0, split) * surface.specular_strength);
     return mix(dielectric, mirrored * ambient_reflectance(surface.color, split), surface.metallic);
 }
 
@@ -53,7 +54,7 @@ fn reflect_light(surface: Surface, to_light: vec3f) -> vec3f {
     let specular = vec3f(distribution * visibility);
     let grazing = fifth_power(1.0 - saturate(dot(surface.to_eye, halfway)));
     let diffuse = surface.color * (1.0 - surface.transmission) / PI;
-    let dielectric = mix(diffuse, specular, mix(surface.f0, vec3f(1.0), grazing));
+    let dielectric = mix(diffuse, specular, mix(surface.f0, vec3f(1.0), grazing) * surface.specular_strength);
     return mix(dielectric, specular * mix(surface.color, vec3f(1.0), grazing), surface.metallic) * lit;
 }
 

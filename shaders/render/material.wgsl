@@ -24,6 +24,7 @@ struct Material {
     occlusion_strength: f32,
     transmission: f32,
     ior: f32,
+    specular_strength: f32,
     // Two rows for each slot.
     uv_transforms: array<vec4f, 12>,
 }

@@ -102,8 +102,9 @@ fn radiance(in: Varyings, front: bool, color: vec3f) -> vec3f {
     // An index of zero stands for an infinite one, and gives 1 here too.
     let fresnel = (material.ior - 1.0) / (material.ior + 1.0);
     var surface = Surface(
-        color, vec3f(fresnel * fresnel), saturate(material.metallic * finish.b),
-        saturate(material.roughness * finish.g), 0.0, seen, unit(toward_eye(world)),
+        color, saturate(fresnel * fresnel * material.specular), material.specular_strength,
+        saturate(material.metallic * finish.b), saturate(material.roughness * finish.g), 0.0,
+        seen, unit(toward_eye(world)),
     );
     if SHADING == SPECULAR_GLOSSINESS {
         surface.f0 = material.specular * finish.rgb;

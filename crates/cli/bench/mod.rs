@@ -120,7 +120,7 @@ impl Bench {
     fn first_pose(&self) -> Result<(Gpu, Stage), GpuError> {
         let gpu = Gpu::headless()?;
         let mut stage = Stage::new(&gpu, self.document.clone(), self.document.default_scene)?;
-        stage.load_materials()?;
+        stage.prepare_drawing(&[])?;
         stage.seek(&Moment::new(Playing::Clip(0), 0.0));
         stage.deform(self.skinning)?;
         gpu.wait()?;
@@ -172,7 +172,7 @@ impl Bench {
         let (gpu, mut stage) = self.first_pose()?;
         let (mut renderer, mut canvas, mut orbit) =
             (Renderer::new(&gpu)?, Canvas::default(), Orbit::facing(&self.document));
-        orbit.frame(stage.bounds(&Focus::default()), 16.0 / 9.0);
+        orbit.frame(&stage.hull(&Focus::default()), 16.0 / 9.0);
         let view = View {
             eye: orbit.eye(),
             skinning: self.skinning,

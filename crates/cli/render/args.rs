@@ -111,6 +111,7 @@ pub(super) enum Usual {
     Shadows,
     Meshes,
     SceneLights,
+    Dimming,
 }
 
 fn pair<T: std::str::FromStr>(text: &str, separator: &str) -> Option<[T; 2]> {

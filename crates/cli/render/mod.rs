@@ -7,7 +7,7 @@ use inbetween_core::{Document, FrameRate, Moment, Playing, Skinning};
 use inbetween_formats::{FrameWriter, OutputKind, Panorama};
 use inbetween_gpu::Gpu;
 use inbetween_render::{Canvas, Environment, Look, Quality, Renderer};
-use inbetween_stage::{Coloring, Display, Focus, Orbit, Output, Stage, View};
+use inbetween_stage::{Coloring, Display, Focus, Hull, Orbit, Output, Stage, View};
 
 pub(crate) use self::args::Args;
 use self::args::{Extra, Usual};
@@ -57,12 +57,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let mut stage =
         Stage::new(&gpu, chosen.document.clone(), chosen.scene).with_context(in_file)?;
-    let late_notices = stage
-        .load_materials()
-        .with_context(in_file)?
-        .iter()
-        .filter(|notice| !notice.is_among(&chosen.notices));
-    late_notices.for_each(|notice| report::notice(&args.choice.file, notice));
+    for notice in stage.prepare_drawing(&chosen.notices).with_context(in_file)? {
+        report::notice(&args.choice.file, notice);
+    }
 
     let panes = if args.compare {
         vec![(Skinning::Linear, width / 2), (Skinning::DualQuaternion, width - width / 2)]
@@ -72,12 +69,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     // Frames are framed on the whole clip, so that any range of them matches any other.
     let still = args.time.is_some() || (kind == OutputKind::Still && args.frames.is_none());
     stage.seek(&moment(0));
-    let bounds = if still || followed.is_some() {
-        stage.bounds(&focus)
+    let hull = if still || followed.is_some() {
+        stage.hull(&focus)
     } else {
-        stage.bounds_over(playing, [0.0, duration], &focus)
+        stage.hull_over(playing, &focus)
     };
-    let orbit = orbit(args, document, bounds, panes[0].1 as f32 / height as f32);
+    let orbit = orbit(args, document, &hull, panes[0].1 as f32 / height as f32);
     let start = followed.map(|node| stage.anchor(node)).unwrap_or_default();
 
     let mut canvases: Vec<Canvas> = panes.iter().map(|_| Canvas::default()).collect();
@@ -146,6 +143,7 @@ fn display(args: &Args) -> Display {
             wireframe: with(Extra::Wireframe),
             normals: with(Extra::Normals),
             scene_lights: keeps(Usual::SceneLights),
+            dim_blinding_lights: keeps(Usual::Dimming),
             shadows: keeps(Usual::Shadows),
             grid: keeps(Usual::Grid),
             meshes: keeps(Usual::Meshes),
@@ -160,7 +158,7 @@ fn display(args: &Args) -> Display {
     }
 }
 
-fn orbit(args: &Args, document: &Document, bounds: inbetween_core::Aabb, aspect: f32) -> Orbit {
+fn orbit(args: &Args, document: &Document, hull: &Hull, aspect: f32) -> Orbit {
     let mut orbit = Orbit::facing(document);
     if let Some(axis) = args.view {
         orbit.look_from(axis.into());
@@ -168,7 +166,7 @@ fn orbit(args: &Args, document: &Document, bounds: inbetween_core::Aabb, aspect:
     if let Some(angles) = args.orbit {
         [orbit.yaw, orbit.pitch] = angles.map(f32::to_radians);
     }
-    orbit.frame(bounds, aspect);
+    orbit.frame(hull, aspect);
     orbit.zoom(args.zoom.unwrap_or(1.0) as f32, glam::Vec2::ZERO);
     orbit
 }

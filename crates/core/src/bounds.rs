@@ -93,21 +93,32 @@ impl Reach {
     /// A box in the world that holds every copy of the part under linear blending, where a vertex
     /// is a mean of points in its joints' boxes. Dual quaternions can bulge a little beyond it.
     pub fn bounds(&self, document: &Document, pose: &Pose, part: &Part) -> Aabb {
+        let mut all = Aabb::EMPTY;
+        self.each_box(document, pose, part, |bounds| all = all.union(bounds));
+        all
+    }
+
+    /// The boxes that make up [`bounds`](Self::bounds): one for each joint, or for each copy.
+    pub fn each_box(
+        &self,
+        document: &Document,
+        pose: &Pose,
+        part: &Part,
+        mut visit: impl FnMut(Aabb),
+    ) {
         let (mut down, mut up) = (Vec3A::ZERO, Vec3A::ZERO);
         for (offsets, &weight) in self.targets.iter().zip(&pose.weights[part.node]) {
             down += (offsets.min * weight).min(offsets.max * weight);
             up += (offsets.min * weight).max(offsets.max * weight);
         }
-        let add = |all: Aabb, bounds: Aabb, by: Affine3A| {
-            all.union(Aabb { min: bounds.min + down, max: bounds.max + up }.transformed(by))
+        let mut place = |bounds: Aabb, by: Affine3A| {
+            visit(Aabb { min: bounds.min + down, max: bounds.max + up }.transformed(by))
         };
         match part.skin.map(|skin| &document.skins[skin]) {
-            Some(skin) => self.joints.iter().fold(Aabb::EMPTY, |all, &(joint, bounds)| {
-                add(all, bounds, pose.worlds[skin.joints[joint]] * skin.inverse_binds[joint])
+            Some(skin) => self.joints.iter().for_each(|&(joint, bounds)| {
+                place(bounds, pose.worlds[skin.joints[joint]] * skin.inverse_binds[joint])
             }),
-            None => part
-                .placements(document, pose)
-                .fold(Aabb::EMPTY, |all, by| add(all, self.whole, by)),
+            None => part.placements(document, pose).for_each(|by| place(self.whole, by)),
         }
     }
 }

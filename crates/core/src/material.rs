@@ -11,7 +11,10 @@ pub struct Material {
     pub base_color: Vec4,
     pub metallic: f32,
     pub roughness: f32,
+    /// The reflectance under [`Shading::SpecularGlossiness`]; otherwise a tint on that of `ior`.
     pub specular: Vec3,
+    /// Scales the reflection of what is not metal.
+    pub specular_strength: f32,
     pub glossiness: f32,
     pub emissive: Vec3,
     pub emissive_strength: f32,
@@ -36,6 +39,7 @@ impl Default for Material {
             metallic: 1.0,
             roughness: 1.0,
             specular: Vec3::ONE,
+            specular_strength: 1.0,
             glossiness: 1.0,
             emissive: Vec3::ZERO,
             emissive_strength: 1.0,

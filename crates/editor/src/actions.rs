@@ -20,6 +20,7 @@ impl Workspace {
             Grid => &mut preferences.look.grid,
             Shadows => &mut preferences.look.shadows,
             SceneLights => &mut preferences.look.scene_lights,
+            DimLights => &mut preferences.look.dim_blinding_lights,
             Surroundings => &mut preferences.look.surroundings,
             Meshes => &mut preferences.look.meshes,
             Wireframe => &mut preferences.look.wireframe,
@@ -146,10 +147,12 @@ impl Session {
 
             FrameSelected | FrameAll => {
                 let node = selected.filter(|_| command == FrameSelected);
-                self.camera.frame(node.map_or_else(
-                    || self.stage.bounds(&self.focus),
-                    |node| self.stage.bounds_of(node),
-                ));
+                self.camera.frame(
+                    node.map_or_else(
+                        || self.stage.hull(&self.focus),
+                        |node| self.stage.hull_of(node),
+                    ),
+                );
             }
             Front => self.camera.look_from(Side::Front),
             Back => self.camera.look_from(Side::Back),

@@ -84,6 +84,7 @@ commands! {
     Shadows "Shadows" [] "",
     Glyphs "Lights and Cameras" [] "Mark where they are",
     SceneLights "Use the File's Lights" [] "",
+    DimLights "Dim Blinding Lights" [] "Scale down lights in real units, which would show as white",
     Surroundings "Show the Environment" [] "",
 
     Meshes "Surfaces" [key(X)] "Turn off to see the skeleton or the wireframe alone",

@@ -10,9 +10,9 @@ use std::{
 };
 
 use inbetween_assets::Example;
-use inbetween_core::{Aabb, Document, Playing};
+use inbetween_core::{Document, Playing};
 use inbetween_formats::{Error, Notice};
-use inbetween_stage::{Focus, Stage};
+use inbetween_stage::{Focus, Hull, Stage};
 
 use crate::{Host, job::Job};
 
@@ -84,7 +84,7 @@ pub(crate) struct Loaded {
     pub(crate) scene: usize,
     pub(crate) stage: Stage,
     /// Everywhere that the first clip goes.
-    pub(crate) bounds: Aabb,
+    pub(crate) hull: Hull,
 }
 
 #[derive(Default)]
@@ -133,15 +133,13 @@ impl Loading {
             let mut stage = Stage::new(&gpu, document.clone(), scene)
                 .map_err(|cause| Error::new(&path, cause))?;
             next_step()?;
-            let late = stage.load_materials().map_err(|cause| Error::new(&path, cause))?;
-            let untold: Vec<_> =
-                late.iter().filter(|notice| !notice.is_among(&content.notices)).cloned().collect();
+            let untold = stage
+                .prepare_drawing(&content.notices)
+                .map_err(|cause| Error::new(&path, cause))?;
             content.notices.extend(untold);
             next_step()?;
-            let first = Playing::Clip(0);
-            let bounds =
-                stage.bounds_over(first, [0.0, first.duration(&document)], &Focus::default());
-            Ok(Loaded { origin: reading.origin, content, scene, stage, bounds })
+            let hull = stage.hull_over(Playing::Clip(0), &Focus::default());
+            Ok(Loaded { origin: reading.origin, content, scene, stage, hull })
         });
         Self { origin, reloads, progress, job }
     }

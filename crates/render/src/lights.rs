@@ -93,6 +93,9 @@ impl Rig {
             Self { uniform: bytemuck::zeroed_box(), shadow_layers: Vec::new(), shadow_side };
         for (index, &(light, position, axis)) in lights.iter().enumerate() {
             let mut uniform = LightUniform::new(light, position, axis);
+            if index > 0 {
+                uniform.color *= shot.dimming;
+            }
             if look.shadows && !casters.is_empty() && uniform.color.max_element() > 0.0 {
                 rig.add_shadow(
                     &mut uniform,

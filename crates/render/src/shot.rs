@@ -46,6 +46,8 @@ pub struct Look {
     /// Shows the environment behind the scene.
     pub surroundings: bool,
     pub scene_lights: bool,
+    /// Scales down lights that are so bright that everything would show as white.
+    pub dim_blinding_lights: bool,
     pub shadows: bool,
     pub grid: bool,
     pub meshes: bool,
@@ -61,6 +63,7 @@ impl Default for Look {
             environment_turn: 0.0,
             surroundings: false,
             scene_lights: true,
+            dim_blinding_lights: true,
             shadows: true,
             grid: true,
             meshes: true,
@@ -98,6 +101,8 @@ pub struct Shot<'a> {
     pub pixels_per_point: f32,
     /// The height of the ground.
     pub ground: f32,
+    /// Scales the scene's own lights.
+    pub dimming: f32,
     /// In metres.
     pub normal_length: f32,
     /// For each node, whether its mesh gets an outline. May be empty.

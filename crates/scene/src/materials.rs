@@ -25,7 +25,8 @@ struct Factors {
     occlusion_strength: f32,
     transmission: f32,
     ior: f32,
-    padding: [f32; 2],
+    specular_strength: f32,
+    padding: f32,
     uv_transforms: [[Vec4; 2]; Slot::ALL.len()],
 }
 
@@ -46,7 +47,8 @@ impl From<&Material> for Factors {
             occlusion_strength: material.occlusion_strength,
             transmission: material.transmission,
             ior: material.ior,
-            padding: [0.0; 2],
+            specular_strength: material.specular_strength,
+            padding: 0.0,
             uv_transforms: material
                 .textures
                 .map(|used| rows(used.map(|used| used.uv_transform()).unwrap_or_default())),

@@ -2,27 +2,30 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use glam::Vec3;
-use inbetween_core::{Aabb, Lens, Moment, NodeId, Playing, Pose, Poser, Reach, Transform};
+use glam::{Vec3, Vec3A};
+use inbetween_core::{Aabb, Lens, Moment, NodeId, Part, Playing, Pose, Poser, Reach, Transform};
 use inbetween_render::Eye;
 
-use crate::{Focus, Stage};
+use crate::{Focus, Hull, Stage, view::Visibility};
 
 /// How many moments of a clip stand for all of it.
 const SAMPLES: u32 = 16;
+/// With more parts than this, a box for each is tight enough, and much quicker than one a joint.
+const FEW_PARTS: usize = 32;
 
 /// What the rest pose says about the scene as a whole.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Footing {
     pub(crate) ground: f32,
+    pub(crate) centre: Vec3,
     pub(crate) radius: f32,
 }
 
 impl Stage {
-    fn bounds_in(&self, pose: &Pose) -> Vec<Aabb> {
+    fn reaches(&self) -> impl Iterator<Item = (&Part, &Arc<Reach>)> {
         let reaches = self.reaches.get_or_init(|| {
             let mut known = HashMap::new();
-            let reach = |part: &inbetween_core::Part| {
+            let reach = |part: &Part| {
                 known
                     .entry((part.mesh, part.primitive))
                     .or_insert_with(|| Arc::new(Reach::new(part.geometry(&self.document))))
@@ -30,85 +33,91 @@ impl Stage {
             };
             self.parts().iter().map(reach).collect()
         });
-        self.parts()
-            .iter()
-            .zip(reaches)
-            .map(|(part, reach)| reach.bounds(&self.document, pose, part))
-            .collect()
+        self.parts().iter().zip(reaches)
     }
 
     pub(crate) fn part_bounds(&self) -> &[Aabb] {
-        self.bounds.get_or_init(|| self.bounds_in(self.pose()))
+        self.bounds.get_or_init(|| {
+            self.reaches()
+                .map(|(part, reach)| reach.bounds(&self.document, self.pose(), part))
+                .collect()
+        })
     }
 
-    /// Around the meshes of the wanted nodes, or if they have none, around the nodes themselves.
-    fn enclose(&self, pose: &Pose, bounds: &[Aabb], wanted: &[bool]) -> Aabb {
-        let meshes = self
-            .parts()
-            .iter()
-            .zip(bounds)
-            .filter(|(part, bounds)| wanted[part.node] && !bounds.is_empty());
-        meshes.map(|(_, &bounds)| bounds).reduce(Aabb::union).unwrap_or_else(|| {
-            Aabb::around(
-                self.order
-                    .iter()
-                    .filter(|&&node| wanted[node])
-                    .map(|&node| pose.worlds[node].translation),
-            )
-        })
+    /// Adds the meshes of the wanted nodes, or if they have none, the nodes themselves.
+    fn enclose(&self, hull: &mut Hull, pose: &Pose, wanted: &[bool]) {
+        let meshes = || self.reaches().filter(|(part, _)| wanted[part.node]);
+        match meshes().count() {
+            0 => {
+                let nodes = self.order.iter().filter(|&&node| wanted[node]);
+                nodes.for_each(|&node| hull.add(Aabb::around([pose.worlds[node].translation])));
+            }
+            ..=FEW_PARTS => meshes().for_each(|(part, reach)| {
+                reach.each_box(&self.document, pose, part, |bounds| hull.add(bounds))
+            }),
+            _ => meshes()
+                .for_each(|(part, reach)| hull.add(reach.bounds(&self.document, pose, part))),
+        }
     }
 
     pub(crate) fn footing(&self) -> Footing {
         *self.footing.get_or_init(|| {
-            let poser = Poser::new(&self.document);
-            let rest = self.enclose(
-                poser.pose(),
-                &self.bounds_in(poser.pose()),
-                &vec![true; self.document.nodes.len()],
-            );
+            let rest = self.hull_over(Playing::Rest, &Focus::default()).bounds();
             if rest.is_empty() || rest.radius() == 0.0 {
-                return Footing { ground: 0.0, radius: 1.0 };
+                return Footing { ground: 0.0, centre: Vec3::ZERO, radius: 1.0 };
             }
             // The ground is at zero, unless the model would sink into it or hang far above it.
             let stands_on_zero =
                 (-0.1 * (rest.max.y - rest.min.y)..=4.0 * rest.radius()).contains(&rest.min.y);
-            Footing { ground: if stands_on_zero { 0.0 } else { rest.min.y }, radius: rest.radius() }
+            let lowest = || {
+                self.hull_over(Playing::Clip(0), &Focus::default()).bounds().min.y.min(rest.min.y)
+            };
+            Footing {
+                ground: if stands_on_zero { 0.0 } else { lowest() },
+                centre: rest.centre(),
+                radius: rest.radius(),
+            }
         })
     }
 
     /// Around what is shown, in this pose.
-    pub fn bounds(&self, focus: &Focus) -> Aabb {
-        self.enclose(self.pose(), self.part_bounds(), &self.visibility(focus).shown)
+    pub fn hull(&self, focus: &Focus) -> Hull {
+        let mut hull = Hull::default();
+        self.enclose(&mut hull, self.pose(), &self.visibility(focus).shown);
+        hull
     }
 
-    /// Around a node and what is below it, in this pose. A lone point gets a little room.
-    pub fn bounds_of(&self, node: NodeId) -> Aabb {
-        let mut wanted = vec![false; self.document.nodes.len()];
+    /// Around a node and what is below it, in this pose.
+    pub fn hull_of(&self, node: NodeId) -> Hull {
+        let (mut hull, mut wanted) = (Hull::default(), vec![false; self.document.nodes.len()]);
         self.document.descend(&[node]).for_each(|below| wanted[below] = true);
-        let mut bounds = self.enclose(self.pose(), self.part_bounds(), &wanted);
-        if self.document.nodes[node].mesh.is_none() && self.skeleton.has(node) {
-            bounds = bounds.union(Aabb::around(
-                self.document.descend(&[node]).map(|below| self.pose().worlds[below].translation),
-            ));
+        self.enclose(&mut hull, self.pose(), &wanted);
+        // A joint or an empty has no size, so it gets some room for what is round it.
+        let room = Vec3A::splat(0.12 * self.footing().radius);
+        if self.document.nodes[node].mesh.is_none()
+            && (self.skeleton.has(node) || hull.bounds().radius() < room.x)
+        {
+            hull.add(Aabb::around([self.anchor(node)]).grown(room));
         }
-        let room = if bounds.radius() > 0.0 { 0.0 } else { 0.1 * self.footing().radius };
-        bounds.grown(glam::Vec3A::splat(room))
+        hull
     }
 
-    /// Around everywhere that what is shown goes between two times.
-    pub fn bounds_over(&self, playing: Playing, [start, end]: [f64; 2], focus: &Focus) -> Aabb {
-        let mut poser = Poser::new(&self.document);
-        let steps = if end > start { SAMPLES } else { 0 };
-        let boxes = (0..=steps).map(|step| {
-            let time = start + (end - start) * f64::from(step) / f64::from(SAMPLES);
+    /// Around everywhere that what is shown goes while some clips play.
+    pub fn hull_over(&self, playing: Playing, focus: &Focus) -> Hull {
+        let (mut hull, mut poser, duration) =
+            (Hull::default(), Poser::new(&self.document), playing.duration(&self.document));
+        for step in 0..=if duration > 0.0 { SAMPLES } else { 0 } {
             let pose = poser.seek(
                 &self.document,
-                &Moment { playing, time, morphs: self.moment().morphs.clone() },
+                &Moment::new(playing, duration * f64::from(step) / f64::from(SAMPLES)),
             );
-            let visibility = crate::view::Visibility::new(&self.document, pose, &self.order, focus);
-            self.enclose(pose, &self.bounds_in(pose), &visibility.shown)
-        });
-        boxes.filter(|bounds| !bounds.is_empty()).fold(Aabb::EMPTY, Aabb::union)
+            self.enclose(
+                &mut hull,
+                pose,
+                &Visibility::new(&self.document, pose, &self.order, focus).shown,
+            );
+        }
+        hull
     }
 
     /// The nodes of the scene that have a camera.
@@ -121,8 +130,7 @@ impl Stage {
         let camera = &self.pose().cameras[self.document.nodes[node].camera?];
         let Transform { translation: position, rotation, .. } =
             Transform::nearest(self.pose().worlds[node]);
-        let (bounds, radius) = (self.bounds(&Focus::default()), self.footing().radius);
-        let centre = if bounds.is_empty() { Vec3::ZERO } else { bounds.centre() };
+        let Footing { centre, radius, .. } = self.footing();
         let focus = position.distance(centre).max(0.1 * radius);
         let (near, beyond) = match camera.lens {
             Lens::Perspective { .. } => (camera.near.max(1e-6 * focus), f32::INFINITY),
@@ -132,11 +140,13 @@ impl Stage {
         Some(Eye { position, rotation, lens: camera.lens, near, far, focus })
     }
 
-    /// Where a node is. For a skinned mesh, whose own node means nothing, that is its first joint.
+    /// Where a node is. For a skinned mesh, whose own node means nothing, that is the middle of
+    /// its joints.
     pub fn anchor(&self, node: NodeId) -> Vec3 {
-        let first_joint = self.document.nodes[node]
-            .skin
-            .and_then(|skin| self.document.skins[skin].joints.first().copied());
-        self.pose().worlds[first_joint.unwrap_or(node)].translation.into()
+        let skin = self.document.nodes[node].skin.map(|skin| &self.document.skins[skin].joints[..]);
+        let nodes = skin.filter(|joints| !joints.is_empty()).unwrap_or(std::slice::from_ref(&node));
+        (nodes.iter().map(|&node| self.pose().worlds[node].translation).sum::<Vec3A>()
+            / nodes.len() as f32)
+            .into()
     }
 }

@@ -3,7 +3,9 @@
 //! The editor, the commands, the tests and the benchmarks all run it through [`Stage`].
 
 mod framing;
+mod glare;
 mod glyphs;
+mod hull;
 mod orbit;
 mod paint;
 mod pick;
@@ -13,6 +15,7 @@ mod stage;
 mod view;
 mod volume;
 
+pub use hull::Hull;
 pub use orbit::{Orbit, Side};
 pub use paint::joint_color;
 pub use pick::{Picked, VertexId};

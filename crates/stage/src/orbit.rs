@@ -3,8 +3,10 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{EulerRot, Quat, Vec2, Vec3};
-use inbetween_core::{Aabb, Document, Lens};
+use inbetween_core::{Document, Lens};
 use inbetween_render::Eye;
+
+use crate::Hull;
 
 const VERTICAL_FOV: f32 = 0.6;
 
@@ -96,19 +98,22 @@ impl Orbit {
         self.orthographic = true;
     }
 
-    /// Keeps the direction, and moves so that a box just fills a picture of some shape.
-    pub fn frame(&mut self, bounds: Aabb, aspect: f32) {
-        if bounds.is_empty() {
+    /// Keeps the direction, and moves so that a hull just fills a picture of some shape.
+    pub fn frame(&mut self, hull: &Hull, aspect: f32) {
+        if hull.bounds().is_empty() {
             return;
         }
-        self.target = bounds.centre();
-        let spread = Vec2::new(aspect, 1.0) * (VERTICAL_FOV / 2.0).tan() / 1.08;
-        let needed = bounds.corners().map(|corner| {
-            let seen = self.rotation().inverse() * (corner - self.target);
-            (seen.truncate().abs() / spread).max_element()
-                + if self.orthographic { 0.0 } else { seen.z }
-        });
-        let distance = needed.into_iter().fold(0.0, f32::max);
+        let (rotation, centre) = (self.rotation(), hull.bounds().centre());
+        let spread = Vec2::new(aspect, 1.0) * (VERTICAL_FOV / 2.0).tan() / 1.1;
+        // How far each side of the view must lean out, measured in the plane through the centre.
+        let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+        for seen in hull.points().map(|point| rotation.inverse() * (point - centre)) {
+            let nearness = if self.orthographic { Vec2::ZERO } else { spread * seen.z };
+            (low, high) =
+                (low.min(seen.truncate() - nearness), high.max(seen.truncate() + nearness));
+        }
+        self.target = centre + rotation * low.midpoint(high).extend(0.0);
+        let distance = ((high - low) / (2.0 * spread)).max_element();
         if distance > 0.0 {
             self.distance = distance;
         }
@@ -147,12 +152,15 @@ mod tests {
 
     #[test]
     fn a_framed_box_fits_and_nearly_fills_the_picture() {
-        let bounds = Aabb::around([Vec3::new(-1.0, 5.0, 2.0), Vec3::new(30.0, 9.0, 4.0)]);
+        let bounds =
+            inbetween_core::Aabb::around([Vec3::new(-1.0, 5.0, 2.0), Vec3::new(30.0, 9.0, 4.0)]);
+        let mut hull = Hull::default();
+        hull.add(bounds);
         for (orthographic, size) in
             [(false, Vec2::new(800.0, 300.0)), (true, Vec2::new(200.0, 900.0))]
         {
             let mut orbit = Orbit { orthographic, ..Orbit::facing(&Document::default()) };
-            orbit.frame(bounds, size.x / size.y);
+            orbit.frame(&hull, size.x / size.y);
             let project = orbit.eye().projector(size);
             let reach = bounds
                 .corners()

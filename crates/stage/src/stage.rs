@@ -36,6 +36,7 @@ pub struct Stage {
     materials: Option<Materials>,
     pub(crate) reaches: OnceLock<Vec<Arc<Reach>>>,
     pub(crate) footing: OnceLock<Footing>,
+    pub(crate) dimming: OnceLock<f32>,
     pub(crate) bounds: OnceLock<Vec<Aabb>>,
     pub(crate) skeleton: Skeleton,
     painter: Painter,
@@ -61,6 +62,7 @@ impl Stage {
             materials: None,
             reaches: OnceLock::new(),
             footing: OnceLock::new(),
+            dimming: OnceLock::new(),
             bounds: OnceLock::new(),
             skeleton: Skeleton::new(&document, &order),
             painter: Painter::default(),
@@ -87,12 +89,19 @@ impl Stage {
         self.poser.moment()
     }
 
-    /// Decodes and uploads the textures now rather than at the first draw, and reports those that
-    /// cannot be decoded.
-    pub fn load_materials(&mut self) -> Result<&[Notice], GpuError> {
-        let materials =
-            self.materials.take().map_or_else(|| Materials::new(&self.gpu, &self.document), Ok)?;
-        Ok(&self.materials.insert(materials).notices)
+    /// Decodes and uploads the textures now rather than at the first draw. Returns what cannot be
+    /// shown as the file has it, leaving out what has been `told` already.
+    pub fn prepare_drawing(&mut self, told: &[Notice]) -> Result<Vec<Notice>, GpuError> {
+        let materials = self.take_materials()?;
+        let untold = materials.notices.iter().filter(|notice| !notice.is_among(told)).cloned();
+        let notices =
+            untold.chain(self.dimming_notice().filter(|notice| !notice.is_among(told))).collect();
+        self.materials = Some(materials);
+        Ok(notices)
+    }
+
+    fn take_materials(&mut self) -> Result<Materials, GpuError> {
+        self.materials.take().map_or_else(|| Materials::new(&self.gpu, &self.document), Ok)
     }
 
     /// Poses the scene on the CPU.
@@ -137,8 +146,7 @@ impl Stage {
             (self.visibility, self.revision) = (visibility, next_revision());
         }
         self.painter.refresh(&self.gpu, &self.document, self.geometry.parts(), view)?;
-        let mut materials =
-            self.materials.take().map_or_else(|| Materials::new(&self.gpu, &self.document), Ok)?;
+        let mut materials = self.take_materials()?;
         materials.update(&self.gpu, self.pose());
 
         let (bones, mut strokes) = self.draw_skeleton(view, &self.visibility);
@@ -168,6 +176,7 @@ impl Stage {
             size: output.size,
             pixels_per_point: output.pixels_per_point,
             ground: self.footing().ground,
+            dimming: if view.display.look.dim_blinding_lights { self.dimming() } else { 1.0 },
             normal_length: 0.012 * view.eye.focus.min(4.0 * self.footing().radius),
             outlined: &outlined,
             paint: self.painter.paint(),

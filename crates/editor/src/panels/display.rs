@@ -28,7 +28,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     slider(ui, "Exposure", &mut look.exposure, -8.0..=8.0, "").on_hover_text("In stops");
     (look.environment_strength, look.exposure) =
         (look.environment_strength.clamp(0.0, 1000.0), look.exposure.clamp(-30.0, 30.0));
-    [Surroundings, SceneLights, Shadows]
+    [Surroundings, SceneLights, DimLights, Shadows]
         .into_iter()
         .for_each(|command| command.checkbox(ui, workspace));
 

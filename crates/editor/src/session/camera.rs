@@ -1,9 +1,9 @@
 //! What the viewport looks through.
 
 use glam::Vec3;
-use inbetween_core::{Aabb, Document, NodeId};
+use inbetween_core::{Document, NodeId};
 use inbetween_render::Eye;
-use inbetween_stage::{Orbit, Side, Stage};
+use inbetween_stage::{Hull, Orbit, Side, Stage};
 
 pub(crate) struct Camera {
     orbit: Orbit,
@@ -11,19 +11,19 @@ pub(crate) struct Camera {
     pub(crate) through: Option<NodeId>,
     /// A node that the free camera moves with, and where it last was.
     followed: Option<(NodeId, Option<Vec3>)>,
-    /// A box that is kept framed, whatever the viewport's shape, until the camera is moved.
-    framed: Option<Aabb>,
+    /// What is kept framed, whatever the viewport's shape, until the camera is moved.
+    framed: Option<Hull>,
     /// An axis view dropped the perspective, so orbiting away brings it back.
     on_axis: bool,
 }
 
 impl Camera {
-    pub(super) fn new(document: &Document, bounds: Aabb) -> Self {
+    pub(super) fn new(document: &Document, hull: Hull) -> Self {
         Self {
             orbit: Orbit::facing(document),
             through: None,
             followed: None,
-            framed: Some(bounds),
+            framed: Some(hull),
             on_axis: false,
         }
     }
@@ -39,13 +39,13 @@ impl Camera {
 
     /// Tells the camera the viewport's shape.
     pub(crate) fn fit(&mut self, aspect: f32) {
-        if let Some(bounds) = self.framed {
-            self.orbit.frame(bounds, aspect);
+        if let Some(hull) = &self.framed {
+            self.orbit.frame(hull, aspect);
         }
     }
 
-    pub(crate) fn frame(&mut self, bounds: Aabb) {
-        (self.through, self.framed) = (None, Some(bounds));
+    pub(crate) fn frame(&mut self, hull: Hull) {
+        (self.through, self.framed) = (None, Some(hull));
     }
 
     /// The free camera, to move. A scene's camera hands over to it from where it stands.

@@ -34,12 +34,12 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn new(id: u64, Loaded { origin, content, scene, stage, bounds }: Loaded) -> Self {
+    pub(crate) fn new(id: u64, Loaded { origin, content, scene, stage, hull }: Loaded) -> Self {
         let document = &content.document;
         Self {
             is_joint: document.joint_mask(),
             playback: Playback::new(document),
-            camera: Camera::new(document, bounds),
+            camera: Camera::new(document, hull),
             focus: Focus::default(),
             morphs: BTreeMap::new(),
             history: History::default(),

@@ -18,6 +18,7 @@ pub(super) fn read(json: &Value, textures: usize, notices: &mut Notices) -> Outc
     let metallic = json.member("pbrMetallicRoughness").unwrap_or(ABSENT);
     let (glossy, glass) =
         (extension("KHR_materials_pbrSpecularGlossiness"), extension("KHR_materials_transmission"));
+    let specular = extension("KHR_materials_specular");
     let shading = match (extension("KHR_materials_unlit").is_null(), glossy.is_null()) {
         (false, _) => Shading::Unlit,
         (true, false) => Shading::SpecularGlossiness,
@@ -44,7 +45,11 @@ pub(super) fn read(json: &Value, textures: usize, notices: &mut Notices) -> Outc
         base_color: workflow.numbers_or::<4, _>(color, Vec4::ONE)?,
         metallic: metallic.number_or("metallicFactor", 1.0)?,
         roughness: metallic.number_or("roughnessFactor", 1.0)?,
-        specular: glossy.numbers_or::<3, _>("specularFactor", Vec3::ONE)?,
+        specular: glossy.numbers_or::<3, _>(
+            "specularFactor",
+            specular.numbers_or::<3, _>("specularColorFactor", Vec3::ONE)?,
+        )?,
+        specular_strength: specular.number_or("specularFactor", 1.0)?,
         glossiness: glossy.number_or("glossinessFactor", 1.0)?,
         emissive: json.numbers_or::<3, _>("emissiveFactor", Vec3::ZERO)?,
         emissive_strength: extension("KHR_materials_emissive_strength")

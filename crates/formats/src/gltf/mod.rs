@@ -142,11 +142,18 @@ fn note_extensions(root: &Value, notices: &mut Notices) -> Outcome<()> {
     ] {
         for entry in root.list(list)? {
             let name = entry.text()?;
-            if seen.insert(name) {
-                notices.add(
+            match name {
+                _ if !seen.insert(name) => {}
+                "KHR_materials_specular" => notices.add(
+                    entry,
+                    format!(
+                        "the extension {name} is kept; its factors are shown, but not any textures"
+                    ),
+                ),
+                _ => notices.add(
                     entry,
                     format!("the extension {name} is kept but not understood; {consequence}"),
-                );
+                ),
             }
         }
     }

@@ -137,7 +137,7 @@ fn influences(ui: &mut Ui, session: &mut Session, vertex: VertexId, skinning: Sk
 pub(super) fn caption(ui: &mut Ui, pane: Rect, skinning: Skinning, volumes: Option<Volumes>) {
     let rect = Rect::from_center_size(
         pane.center_bottom() - vec2(0.0, 34.0),
-        vec2(pane.width().min(170.0), 46.0),
+        vec2(pane.width().min(196.0), 46.0),
     );
     let ui = &mut ui.new_child(
         UiBuilder::new().id_salt(skinning).max_rect(rect).layout(Layout::top_down(Align::Center)),
