@@ -12,6 +12,11 @@ use std::{io::Write, path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand, ValueHint};
 
+/// Half the cost of opening a large file is page faults and small allocations for its JSON. This
+/// allocator uses huge pages, and reuses what is freed.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// An animation workbench: open a glTF rig, watch it skin, and scrub it.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
@@ -49,6 +54,7 @@ enum Command {
 fn main() -> ExitCode {
     let started = std::time::Instant::now();
     let cli = Cli::parse();
+    quieten_mesa();
     report::conclude(match cli.command {
         None => edit(cli.files, cli.example),
         Some(Command::Info(args)) => info::run(&args),
@@ -58,6 +64,19 @@ fn main() -> ExitCode {
         Some(Command::Bench(args)) => bench::run(&args, started),
         Some(Command::Completions { shell }) => completions(shell),
     })
+}
+
+/// On a machine with no desktop, Mesa's device selection layer prints errors about not finding
+/// one. With no screen to choose a device for, it is not needed.
+#[expect(unsafe_code, reason = "the layer can be turned off only through the environment")]
+fn quieten_mesa() {
+    let is_set = |name| std::env::var_os(name).is_some();
+    if cfg!(target_os = "linux")
+        && !["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"].into_iter().any(is_set)
+    {
+        // SAFETY: no other thread has started yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
 }
 
 fn edit(files: Vec<PathBuf>, example: Option<inbetween_assets::Example>) -> anyhow::Result<()> {

@@ -17,7 +17,7 @@ struct OnGround {
 }
 
 @vertex
-fn lay_ground(@builtin(vertex_index) corner: u32) -> OnGround {
+fn lay_grid(@builtin(vertex_index) corner: u32) -> OnGround {
     let side = (vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0) * lighting.ground.w;
     let world = lighting.ground.xyz + vec3f(side.x, 0.0, side.y);
     return OnGround(to_clip(world), world);
@@ -35,9 +35,9 @@ fn grid_coverage(at: vec2f, pixel: vec2f, step: f32) -> f32 {
     return max(lines.x * apart.x, lines.y * apart.y);
 }
 
-// Grid lines, and the key light's shadow on an otherwise clear floor. The result is premultiplied.
+// The result is premultiplied.
 @fragment
-fn ground(in: OnGround) -> @location(0) vec4f {
+fn grid(in: OnGround) -> @location(0) vec4f {
     let at = in.world.xz;
     let pixel = max(fwidth(at), vec2f(1e-20));
     let step = lighting.grid_step;
@@ -51,7 +51,19 @@ fn ground(in: OnGround) -> @location(0) vec4f {
     color = mix(color, vec4f(0.12, 0.25, 0.75, 1.0), axes.x);
     color = mix(color, vec4f(0.65, 0.10, 0.10, 1.0), axes.y);
     let nearness = 1.0 - smoothstep(0.1, 1.0, distance(at, lighting.ground.xz) / lighting.ground.w);
-    color *= nearness * nearness * lighting.grid_opacity;
-    let shade = 0.6 * (1.0 - unshadowed(lighting.lights[0], in.world, vec3f(0.0), 4.0)) * f32(toward_eye(in.world).y > 0.0);
-    return vec4f(color.rgb * (1.0 - shade), mix(color.a, 1.0, shade));
+    return color * nearness * nearness;
+}
+
+@vertex
+fn lay_shadow(@builtin(vertex_index) corner: u32) -> OnGround {
+    let at = select(lighting.shadow_patch.xy, lighting.shadow_patch.zw, vec2((corner & 1u) != 0u, corner >= 2u));
+    let world = vec3f(at.x, lighting.ground.y, at.y);
+    return OnGround(to_clip(world), world);
+}
+
+// The key light's shadow, on a floor that is otherwise clear, and seen only from above.
+@fragment
+fn ground_shadow(in: OnGround) -> @location(0) vec4f {
+    let shade = 1.0 - key_light_share(in.world, vec3f(0.0), 2.0 * SHADOW_BLUR);
+    return vec4f(0.0, 0.0, 0.0, 0.55 * shade * f32(toward_eye(in.world).y > 0.0));
 }

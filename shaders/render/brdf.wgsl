@@ -5,6 +5,9 @@
 
 const PI = 3.14159265;
 
+// Whether there may be lights besides the key.
+override SCENE_LIGHTS: bool = false;
+
 struct Surface {
     color: vec3f,
     // The reflectance of the dielectric part, seen head on.
@@ -60,8 +63,9 @@ fn reflect_light(surface: Surface, to_light: vec3f) -> vec3f {
 
 // `flat_normal` is the surface's normal before any normal map.
 fn reflect_lights(surface: Surface, world: vec3f, flat_normal: vec3f) -> vec3f {
-    var radiance = vec3f(0.0);
-    for (var index = 0u; index < lighting.count; index++) {
+    let key = lighting.lights[0];
+    var radiance = reflect_light(surface, key.position) * key.color * key_light_share(world, flat_normal, SHADOW_BLUR);
+    for (var index = 1u; SCENE_LIGHTS && index < lighting.count; index++) {
         let light = lighting.lights[index];
         let offset = light.position - world * light.local;
         let squared = max(dot(offset, offset), 1e-12);
@@ -69,7 +73,7 @@ fn reflect_lights(surface: Surface, world: vec3f, flat_normal: vec3f) -> vec3f {
         let reach = squared * light.inverse_range * light.inverse_range;
         let cone = saturate(dot(light.axis, -to_light) + light.cone_offset);
         let falloff = saturate(1.0 - reach * reach) / squared * cone * cone;
-        radiance += reflect_light(surface, to_light) * light.color * falloff * unshadowed(light, world, flat_normal, 2.0);
+        radiance += reflect_light(surface, to_light) * light.color * falloff * light_share(light, world, flat_normal);
     }
     return radiance;
 }

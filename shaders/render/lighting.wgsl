@@ -4,7 +4,9 @@ const MOST_LIGHTS = 128;
 const MOST_SHADOW_LAYERS = 16;
 
 // How many samples soften a shadow's edge.
-override SHADOW_TAPS: u32 = 4u;
+override SHADOW_TAPS: u32 = 1u;
+// In texels.
+const SHADOW_BLUR = 2.0;
 
 struct Light {
     // For a directional light, the direction toward it.
@@ -33,10 +35,11 @@ struct Lighting {
     roughest_level: f32,
     // The point below the camera's target, and how far from it the ground is drawn.
     ground: vec4f,
+    // The least and greatest X and Z at which the key light's shadow can fall on the ground.
+    shadow_patch: vec4f,
     // The spacing of the finest grid lines, and how visible they are.
     grid_step: f32,
     grid_fade: f32,
-    grid_opacity: f32,
     count: u32,
     layers: array<mat4x4f, MOST_SHADOW_LAYERS>,
     // The first is the environment's key light.
@@ -81,29 +84,35 @@ fn cube_face(direction: vec3f) -> i32 {
     return select(4 + i32(direction.z < 0.0), 2 + i32(direction.y < 0.0), size.y >= size.z);
 }
 
-// The share of a light that is not blocked, over a disc of `blur` texels' radius.
-fn unshadowed(light: Light, world: vec3f, normal: vec3f, blur: f32) -> f32 {
-    if light.layers == 0u {
-        return 1.0;
-    }
-    // Lifting the point off its surface by the size of the disc keeps it from shading itself.
-    let texel = light.texel * mix(1.0, distance(world, light.position), light.local);
-    let lifted = world + normal * texel * (blur + 1.0);
-    let layer = light.first_layer + select(0, cube_face(lifted - light.position), light.layers == 6u);
-    var matrix = lighting.layers[light.first_layer];
-    if light.layers == 6u {
-        matrix = lighting.layers[layer];
-    }
-    let clip = matrix * vec4f(lifted, 1.0);
+// The share of a shadow map's light that reaches a point, over a disc of `blur` texels' radius.
+fn open_share(clip: vec4f, layer: i32, blur: f32) -> f32 {
     let at = clip.xyz / clip.w;
     let centre = at.xy * vec2f(0.5, -0.5) + 0.5;
     let radius = blur / f32(textureDimensions(shadow_maps).x);
+    // A golden-angle spiral covers the disc evenly.
+    var around = vec2f(1.0, 0.0);
     var open = 0.0;
     for (var tap = 0u; tap < SHADOW_TAPS; tap++) {
-        // A golden-angle spiral covers the disc evenly.
-        let angle = f32(tap) * 2.399963;
-        let offset = vec2f(cos(angle), sin(angle)) * sqrt((f32(tap) + 0.5) / f32(SHADOW_TAPS));
-        open += textureSampleCompareLevel(shadow_maps, shadow_sampler, centre + offset * radius, layer, max(at.z, 0.0));
+        let offset = around * radius * sqrt(f32(tap) / f32(SHADOW_TAPS));
+        open += textureSampleCompareLevel(shadow_maps, shadow_sampler, centre + offset, layer, max(at.z, 0.0));
+        around = -0.7373689 * around + 0.6754903 * vec2f(-around.y, around.x);
     }
     return select(1.0, open / f32(SHADOW_TAPS), clip.w > 0.0 && all(abs(at.xy) <= vec2f(1.0)));
+}
+
+// Lifting a point off its surface by the size of the blur keeps it from shading itself.
+fn lifted(light: Light, world: vec3f, normal: vec3f) -> vec3f {
+    return world + normal * light.texel * mix(1.0, distance(world, light.position), light.local) * (SHADOW_BLUR + 1.0);
+}
+
+// Most scenes have no other light, and constant indices make this much cheaper on a CPU adapter.
+fn key_light_share(world: vec3f, normal: vec3f, blur: f32) -> f32 {
+    let key = lighting.lights[0];
+    return select(open_share(lighting.layers[0] * vec4f(lifted(key, world, normal), 1.0), 0, blur), 1.0, key.layers == 0u);
+}
+
+fn light_share(light: Light, world: vec3f, normal: vec3f) -> f32 {
+    let point = lifted(light, world, normal);
+    let layer = light.first_layer + select(0, cube_face(point - light.position), light.layers == 6u);
+    return select(open_share(lighting.layers[layer] * vec4f(point, 1.0), layer, SHADOW_BLUR), 1.0, light.layers == 0u);
 }

@@ -45,11 +45,10 @@ impl Clip {
         self.tracks.iter().map(|track| track.times.len()).sum()
     }
 
-    /// The key times of the tracks that `keep` accepts, leaving out lists that an earlier track
-    /// shares.
-    pub fn distinct_times(&self, keep: impl Fn(&Track) -> bool) -> Vec<&[f32]> {
+    /// The key times of the tracks, leaving out lists that an earlier track shares.
+    pub(crate) fn distinct_times(&self) -> Vec<&[f32]> {
         let mut seen = std::collections::HashSet::new();
-        let lists = self.tracks.iter().filter(|track| keep(track)).map(|track| &*track.times);
+        let lists = self.tracks.iter().map(|track| &*track.times);
         lists.filter(|times| seen.insert((times.as_ptr(), times.len()))).collect()
     }
 }

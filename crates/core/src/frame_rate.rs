@@ -33,7 +33,7 @@ impl FrameRate {
     /// The rate on whose frames the keys fall: their own spacing if they were baked, or else the
     /// first usual rate that fits, or else 30.
     pub fn of(clip: &Clip) -> Self {
-        let mut lists = clip.distinct_times(|_| true);
+        let mut lists = clip.distinct_times();
         lists.sort_by_key(|times| std::cmp::Reverse(times.len()));
         lists.truncate(LISTS);
         if let Some(rate) = lists.first().and_then(|densest| baked_rate(densest)) {

@@ -2,17 +2,15 @@
 //!
 //! Nothing is remembered from one time to the next, so a jump costs the same as playing on.
 
-use glam::{Quat, Vec4};
-
 use crate::{Interpolation, Track};
 
 /// Where a time falls among key times.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Span {
-    from: usize,
+    pub(crate) from: usize,
     /// The same as `from` before the first key and from the last one on.
-    to: usize,
-    share: f32,
+    pub(crate) to: usize,
+    pub(crate) share: f32,
     seconds: f32,
 }
 
@@ -78,57 +76,10 @@ impl Track {
             }
         }
     }
-
-    /// Reads what a rotation at `span` depends on, without working it out yet.
-    #[inline]
-    pub(crate) fn rotation_arc(&self, span: Span) -> RotationArc {
-        if self.interpolation == Interpolation::Linear {
-            let keys = self.values.as_chunks::<4>().0;
-            return RotationArc {
-                from: keys[span.from].into(),
-                to: keys[span.to].into(),
-                share: span.share,
-            };
-        }
-        let mut value = Vec4::ZERO;
-        self.sample(span, value.as_mut());
-        RotationArc { from: value, to: value, share: 0.0 }
-    }
-}
-
-/// A point on the shorter arc between two quaternions, which need not be of unit length.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct RotationArc {
-    from: Vec4,
-    to: Vec4,
-    share: f32,
-}
-
-impl RotationArc {
-    /// Spherical interpolation. `Quat::slerp` is not used: its sines and arc cosine are rougher
-    /// than a long chain of joints can bear, and slower than the series below.
-    #[inline]
-    pub(crate) fn rotation(self) -> Quat {
-        let (from, to) = (self.from.normalize_or(Vec4::W), self.to.normalize_or(Vec4::W));
-        let dot = from.dot(to);
-        let shares = Vec4::new(1.0 - self.share, self.share, 0.0, 0.0);
-        let gap = dot.abs() - 1.0;
-        let weights = if gap > -0.03 {
-            // sin(tθ)/sin θ as a series in cos θ - 1: Eberly, "A Fast and Accurate Algorithm for
-            // Computing SLERP", 2011. Within this gap, the first term left out is below 2e-8.
-            let term = |i: f32| (shares * shares - i * i) * (gap / (i * (2.0 * i + 1.0)));
-            shares * (1.0 + term(1.0) * (1.0 + term(2.0) * (1.0 + term(3.0))))
-        } else {
-            let angle = dot.abs().acos();
-            Vec4::new((shares.x * angle).sin(), (shares.y * angle).sin(), 0.0, 0.0) / angle.sin()
-        };
-        Quat::from_vec4(from * weights.x + to * weights.y.copysign(dot))
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::{DQuat, DVec3};
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
@@ -175,21 +126,6 @@ mod tests {
             times.sort_by(f32::total_cmp);
             let passed = times.iter().filter(|&&key| f64::from(key) <= time).count();
             prop_assert_eq!(Span::find(&times, time).from, passed.saturating_sub(1));
-        }
-
-        /// Spherical interpolation turns about a fixed axis at a steady rate, whatever the signs
-        /// and lengths of the keys.
-        #[test]
-        fn rotations_turn_steadily(
-            axis in prop::array::uniform3(0.1f64..1.0),
-            root_of_angle in 0f64..1.77,
-            share in 0f32..1.0,
-            factor in prop::sample::select(vec![1.0f32, -1.0, 0.98]),
-        ) {
-            let (axis, angle) = (DVec3::from(axis).normalize(), root_of_angle * root_of_angle);
-            let turned = |share: f64| (DQuat::from_rotation_x(1.0) * DQuat::from_axis_angle(axis, angle * share)).as_quat();
-            let arc = RotationArc { from: turned(0.0).into(), to: Vec4::from(turned(1.0)) * factor, share };
-            prop_assert!(arc.rotation().abs_diff_eq(turned(share.into()), 1e-6));
         }
     }
 }

@@ -11,9 +11,11 @@ mod interpolate;
 mod material;
 mod mesh;
 mod part;
+mod player;
 mod pose;
 mod property;
 mod shared;
+mod slerp;
 mod transform;
 
 pub use bounds::{Aabb, Reach};

@@ -4,10 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Affine3A;
 
-use crate::{
-    Camera, Clip, Document, Light, Material, NodeId, Property, Skin, Transform,
-    interpolate::{RotationArc, Span},
-};
+use crate::{Camera, Clip, Document, Light, Material, NodeId, Skin, Transform, player::Player};
 
 /// Which clips drive the document.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -94,7 +91,7 @@ impl Pose {
 pub struct Poser {
     /// Parents first.
     links: Vec<Link>,
-    arcs: Vec<(NodeId, RotationArc)>,
+    player: Player,
     moment: Moment,
     pose: Pose,
 }
@@ -118,8 +115,12 @@ impl Poser {
             has_matrix: document.nodes[id].matrix.is_some(),
         };
         let links = document.descend(&roots).map(link).collect();
-        let mut poser =
-            Self { links, arcs: Vec::new(), moment: Moment::default(), pose: Pose::default() };
+        let mut poser = Self {
+            links,
+            player: Player::default(),
+            moment: Moment::default(),
+            pose: Pose::default(),
+        };
         poser.pose.reset(document);
         poser.place_nodes(document);
         poser
@@ -141,10 +142,11 @@ impl Poser {
         {
             self.pose.reset(document);
         }
-        self.moment.clone_from(moment);
-        for clip in moment.playing.clips(document) {
-            self.apply(clip, moment.time);
+        if moment.playing != self.moment.playing {
+            self.player = Player::new(moment.playing.clips(document));
         }
+        self.moment.clone_from(moment);
+        self.player.play(moment.time, &mut self.pose);
         for (&(node, target), &weight) in &moment.morphs {
             if let Some(slot) =
                 self.pose.weights.get_mut(node).and_then(|weights| weights.get_mut(target))
@@ -154,44 +156,6 @@ impl Poser {
         }
         self.place_nodes(document);
         &self.pose
-    }
-
-    fn apply(&mut self, clip: &Clip, time: f64) {
-        let pose = &mut self.pose;
-        let (mut searched, mut span): (&[f32], _) = (&[], Span::default());
-        for track in &clip.tracks {
-            if !std::ptr::eq(searched, &*track.times) {
-                searched = &track.times;
-                span = Span::find(searched, time);
-            }
-            let out: Option<&mut [f32]> = match track.property {
-                // Keys at a random time are rarely in cache. Fetching them all before doing any
-                // arithmetic lets the misses overlap.
-                Property::Rotation(node) => {
-                    self.arcs.push((node, track.rotation_arc(span)));
-                    None
-                }
-                Property::Translation(node) => Some(pose.locals[node].translation.as_mut()),
-                Property::Scale(node) => Some(pose.locals[node].scale.as_mut()),
-                Property::Weights(node) => Some(&mut pose.weights[node]),
-                Property::Weight(node, target) => Some(&mut pose.weights[node][target..=target]),
-                Property::Visible(node) => {
-                    let mut visible = [0.0];
-                    track.sample(span, &mut visible);
-                    pose.hidden[node] = visible[0] == 0.0;
-                    None
-                }
-                Property::Material(material, field) => field.of(&mut pose.materials[material]),
-                Property::Light(light, field) => Some(field.of(&mut pose.lights[light])),
-                Property::Camera(camera, field) => field.of(&mut pose.cameras[camera]),
-            };
-            if let Some(out) = out {
-                track.sample(span, out);
-            }
-        }
-        for (node, arc) in self.arcs.drain(..) {
-            pose.locals[node].rotation = arc.rotation();
-        }
     }
 
     fn place_nodes(&mut self, document: &Document) {
@@ -211,7 +175,7 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
-    use crate::{Interpolation, Node, Track};
+    use crate::{Interpolation, Node, Property, Track};
 
     /// A hand (node 0) a metre from its shoulder (node 1). One clip swings the shoulder, and the
     /// other lifts it and morphs the hand.

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 use inbetween_core::{Aabb, Lens, Light, LightKind};
 
-use crate::{Environment, Eye, Shot};
+use crate::{Environment, Eye, Quality, Shot};
 
 /// Lights past these limits are left out, or cast no shadow.
 const MOST_LIGHTS: usize = 128;
@@ -37,10 +37,11 @@ pub(crate) struct LightingUniform {
     strength: f32,
     roughest_level: f32,
     ground: Vec4,
+    shadow_patch: [Vec2; 2],
     grid_step: f32,
     grid_fade: f32,
-    grid_opacity: f32,
     count: u32,
+    padding: u32,
     layers: [Mat4; MOST_SHADOW_LAYERS],
     lights: [LightUniform; MOST_LIGHTS],
 }
@@ -82,13 +83,9 @@ impl Rig {
             [(&key, Vec3::ZERO, key_axis)].into_iter().chain(lamps).take(MOST_LIGHTS).collect();
 
         // Many maps share the memory of a few.
-        let shadow_side = if lights.len() > 2
-            || lights.iter().any(|(light, ..)| light.kind == LightKind::Point)
-        {
-            1024
-        } else {
-            2048
-        };
+        let many =
+            lights.len() > 2 || lights.iter().any(|(light, ..)| light.kind == LightKind::Point);
+        let shadow_side = if many || shot.quality == Quality::Draft { 1024 } else { 2048 };
         let mut rig =
             Self { uniform: bytemuck::zeroed_box(), shadow_layers: Vec::new(), shadow_side };
         for (index, &(light, position, axis)) in lights.iter().enumerate() {
@@ -111,7 +108,7 @@ impl Rig {
         uniform.turn = Vec2::from_angle(turn);
         uniform.strength = look.environment_strength;
         uniform.roughest_level = (environment.levels - 1) as f32;
-        uniform.lay_ground(shot);
+        uniform.lay_ground(shot, casters, key_axis);
         rig
     }
 
@@ -126,7 +123,7 @@ impl Rig {
 }
 
 impl LightingUniform {
-    fn lay_ground(&mut self, shot: &Shot) {
+    fn lay_ground(&mut self, shot: &Shot, casters: Aabb, key_axis: Vec3) {
         let target = shot.eye.position + shot.eye.forward() * shot.eye.focus;
         let scale = shot.eye.focus + (target.y - shot.ground).abs();
         // Just below its height, so that it loses to a floor of the scene's own.
@@ -134,7 +131,14 @@ impl LightingUniform {
         let decade = (scale / 8.0).log10();
         self.grid_step = 10f32.powf(decade.floor());
         self.grid_fade = 1.0 - (decade - decade.floor());
-        self.grid_opacity = shot.look.grid.into();
+        if self.lights[0].layers > 0 && key_axis.y < -0.05 {
+            let fallen = casters
+                .grown(glam::Vec3A::splat(0.1 * casters.radius()))
+                .corners()
+                .map(|corner| corner + key_axis * (shot.ground - corner.y) / key_axis.y);
+            let patch = Aabb::around(fallen);
+            self.shadow_patch = [patch.min, patch.max].map(|corner| Vec2::new(corner.x, corner.z));
+        }
     }
 }
 

@@ -113,17 +113,20 @@ impl<'a> Frame<'a> {
             self.view,
         );
         pass.set_bind_group(2, &self.lighting, &[]);
-        let purpose = shot
-            .paint
-            .map_or(Purpose::Shade(quality), |paint| Purpose::Paint { quality, heat: paint.heat });
+        let shade = Purpose::Shade { quality, scene_lights: !shot.subject.lamps.is_empty() };
+        let purpose =
+            shot.paint.map_or(shade, |paint| Purpose::Paint { quality, heat: paint.heat });
         opaque.iter().for_each(|draw| self.mesh(&mut pass, draw, purpose));
         self.effect(
             &mut pass,
             if shot.look.surroundings { Effect::Surroundings } else { Effect::Gradient },
         )
         .draw(0..3, 0..1);
-        if shot.look.grid || shot.look.shadows {
-            self.effect(&mut pass, Effect::Ground).draw(0..4, 0..1);
+        if shot.look.grid {
+            self.effect(&mut pass, Effect::Grid).draw(0..4, 0..1);
+        }
+        if shot.look.shadows {
+            self.effect(&mut pass, Effect::GroundShadow).draw(0..4, 0..1);
         }
         if has_glass {
             drop(pass);
@@ -219,7 +222,7 @@ impl<'a> Frame<'a> {
         let (material, triangles) = (&binding.material, geometry.topology == Topology::Triangles);
         // Each purpose keeps only what it uses, so that materials share as many pipelines as they can.
         let (shades, paints) =
-            (matches!(purpose, Purpose::Shade(_)), matches!(purpose, Purpose::Paint { .. }));
+            (matches!(purpose, Purpose::Shade { .. }), matches!(purpose, Purpose::Paint { .. }));
         let needs_alpha = material.alpha_mode != AlphaMode::Opaque
             && matches!(purpose, Purpose::Shadow | Purpose::SolidParts(_));
         let textured = shades || needs_alpha;

@@ -48,7 +48,7 @@ pub(crate) struct Finish {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Purpose {
-    Shade(Quality),
+    Shade { quality: Quality, scene_lights: bool },
     Paint { quality: Quality, heat: bool },
     SolidParts(Quality),
     Shadow,
@@ -60,7 +60,8 @@ pub(crate) enum Purpose {
 pub(crate) enum Effect {
     Gradient,
     Surroundings,
-    Ground,
+    Grid,
+    GroundShadow,
     Edges,
     /// Edges with no surface behind them.
     BareEdges,
@@ -207,7 +208,7 @@ fn color(
 }
 
 fn shadow_taps(quality: Quality) -> (&'static str, f64) {
-    ("SHADOW_TAPS", if quality == Quality::Full { 16.0 } else { 3.0 })
+    ("SHADOW_TAPS", if quality == Quality::Full { 16.0 } else { 1.0 })
 }
 
 impl Layouts {
@@ -267,10 +268,12 @@ impl Layouts {
             samples: 1,
         };
         match purpose {
-            Purpose::Shade(quality) => {
+            Purpose::Shade { quality, scene_lights } => {
                 recipe.samples = quality.samples();
                 recipe.groups.push(Some(&self.lighting));
-                recipe.constants.push(shadow_taps(quality));
+                recipe
+                    .constants
+                    .extend([shadow_taps(quality), ("SCENE_LIGHTS", scene_lights.into())]);
                 if finish.alpha == AlphaMode::Blend {
                     recipe.target = color(Some(BlendState::ALPHA_BLENDING), wgpu::ColorWrites::ALL);
                     recipe.depth = Some(depth(false, CompareFunction::GreaterEqual));
@@ -311,7 +314,10 @@ impl Layouts {
             Effect::Surroundings => {
                 (BACKDROP, ["cover_screen", "surroundings"], TriangleList, vec![])
             }
-            Effect::Ground => (BACKDROP, ["lay_ground", "ground"], TriangleStrip, vec![]),
+            Effect::Grid => (BACKDROP, ["lay_grid", "grid"], TriangleStrip, vec![]),
+            Effect::GroundShadow => {
+                (BACKDROP, ["lay_shadow", "ground_shadow"], TriangleStrip, vec![])
+            }
             Effect::Edges | Effect::BareEdges => (
                 OVERLAY,
                 ["edge", "tint"],
@@ -336,7 +342,7 @@ impl Layouts {
             ),
         };
         let (groups, constants) = match effect {
-            Effect::Surroundings | Effect::Ground => {
+            Effect::Surroundings | Effect::Grid | Effect::GroundShadow => {
                 (vec![Some(&self.view), None, Some(&self.lighting)], vec![shadow_taps(quality)])
             }
             Effect::Outline => (vec![Some(&self.view), Some(&self.picture)], vec![]),

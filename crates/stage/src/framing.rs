@@ -52,7 +52,7 @@ impl Stage {
                 let nodes = self.order.iter().filter(|&&node| wanted[node]);
                 nodes.for_each(|&node| hull.add(Aabb::around([pose.worlds[node].translation])));
             }
-            ..=FEW_PARTS => meshes().for_each(|(part, reach)| {
+            1..=FEW_PARTS => meshes().for_each(|(part, reach)| {
                 reach.each_box(&self.document, pose, part, |bounds| hull.add(bounds))
             }),
             _ => meshes()
