@@ -1,0 +1,81 @@
+//! Files that open with a notice.
+
+use super::*;
+
+#[track_caller]
+fn assert_notice(opened: &Opened, place: &str, words: &str) {
+    let told =
+        opened.notices.iter().any(|notice| notice.place == place && notice.message.contains(words));
+    assert!(told, "{:#?}", opened.notices);
+}
+
+#[test]
+fn weights_are_made_to_sum_to_one() {
+    let opened =
+        open(&skinned([Vec4::new(0.3, 0.1, 0.0, 0.0), Vec4::new(-1.0, 2.0, 0.0, 0.0), Vec4::ZERO]));
+    let depths: Vec<_> = positions(&opened.document, 0.0).iter().map(|point| point.z).collect();
+    assert_eq!(depths, [2.5, 10.0, 0.0]);
+    for words in ["do not sum to one", "negative", "no skin weight"] {
+        assert_notice(&opened, "/meshes/0/primitives/0/attributes", words);
+    }
+}
+
+#[test]
+fn keys_are_sorted_and_a_repeated_time_is_a_jump() {
+    let mut gltf = triangle();
+    let along_x = [6.0, 0.0, 2.0, 4.0].map(|x| [x, 0.0, 0.0]);
+    animate(
+        &mut gltf,
+        json!({"node": 0, "path": "translation"}),
+        &[2.0, 0.0, 1.0, 1.0],
+        along_x.as_flattened(),
+    );
+    let opened = open(&gltf);
+    assert_eq!([0.5, 1.0, 1.5].map(|time| positions(&opened.document, time)[0].x), [1.0, 4.0, 5.0]);
+    assert_notice(&opened, "/animations/0/samplers/0/input", "out of order");
+    assert_notice(&opened, "/animations/0/samplers/0/input", "repeated");
+}
+
+#[test]
+fn a_texture_that_is_missing_remote_or_damaged_is_named() {
+    let mut gltf = triangle();
+    for uri in ["nowhere.png", "https://example.invalid/a.png", "data:image/png;base64,AAAA"] {
+        gltf.add("images", json!({"uri": uri}));
+    }
+    let opened = open(&gltf);
+    assert_notice(&opened, "/images/0", "nowhere.png");
+    assert_notice(&opened, "/images/1", "nothing is fetched from the network");
+    assert_notice(&opened, "/images/2", "cannot be decoded");
+}
+
+#[test]
+fn numbers_that_are_not_numbers_become_zero() {
+    let mut gltf = triangle();
+    primitive(&mut gltf)["attributes"]["POSITION"] =
+        gltf.accessor(&[Vec3::new(f32::NAN, f32::INFINITY, 1.0); 3]).into();
+    let opened = open(&gltf);
+    assert_eq!(positions(&opened.document, 0.0), [Vec3::Z; 3]);
+    assert_notice(&opened, "/accessors/1", "shown as zero");
+}
+
+#[test]
+fn an_animated_node_with_a_matrix_keeps_what_the_clip_does_not_key() {
+    let mut gltf = triangle();
+    let mirrored = glam::Mat4::from_rotation_z(std::f32::consts::FRAC_PI_2)
+        * glam::Mat4::from_scale(Vec3::new(2.0, 1.0, -1.0));
+    gltf.json["nodes"][0]["matrix"] = json!(mirrored.to_cols_array());
+    animate(&mut gltf, json!({"node": 0, "path": "translation"}), &[0.0], &[0.0, 0.0, 3.0]);
+    let opened = open(&gltf);
+    assert!(positions(&opened.document, 0.0)[1].abs_diff_eq(Vec3::new(0.0, 2.0, 3.0), 1e-5));
+    assert_notice(&opened, "/nodes/0", "has a matrix");
+}
+
+#[test]
+fn one_fault_in_many_places_is_told_once() {
+    let mut gltf = triangle();
+    for _ in 0..50 {
+        animate(&mut gltf, json!({"node": 0, "path": "colour"}), &[0.0], &[0.0]);
+    }
+    let notices = open(&gltf).notices;
+    assert_eq!((notices.len(), notices[0].count), (1, 50));
+}
