@@ -46,15 +46,15 @@ struct Lighting {
     lights: array<Light, MOST_LIGHTS>,
 }
 
-@group(2) @binding(0) var<uniform> lighting: Lighting;
+@group(0) @binding(1) var<uniform> lighting: Lighting;
 // Each mip level is blurred for a greater roughness.
-@group(2) @binding(1) var environment: texture_cube<f32>;
-@group(2) @binding(2) var reflectance_table: texture_2d<f32>;
+@group(0) @binding(2) var environment: texture_cube<f32>;
+@group(0) @binding(3) var reflectance_table: texture_2d<f32>;
 // The opaque scene, tone mapped, for glass to show.
-@group(2) @binding(3) var behind: texture_2d<f32>;
-@group(2) @binding(4) var smooth_sampler: sampler;
-@group(2) @binding(5) var shadow_maps: texture_depth_2d_array;
-@group(2) @binding(6) var shadow_sampler: sampler_comparison;
+@group(0) @binding(4) var behind: texture_2d<f32>;
+@group(0) @binding(5) var smooth_sampler: sampler;
+@group(0) @binding(6) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(7) var shadow_sampler: sampler_comparison;
 
 fn in_environment(world: vec3f) -> vec3f {
     let turn = lighting.turn;

@@ -45,12 +45,9 @@ impl Gpu {
         })
     }
 
-    pub fn pipeline_layout(
-        &self,
-        groups: &[Option<&wgpu::BindGroupLayout>],
-    ) -> wgpu::PipelineLayout {
+    pub fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
         self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: groups,
+            bind_group_layouts: &Vec::from_iter(groups.iter().copied().map(Some)),
             ..Default::default()
         })
     }

@@ -27,7 +27,7 @@ pub(crate) struct Frame<'a> {
     pub(crate) targets: &'a Targets,
     pub(crate) clip_from_world: Mat4,
     pub(crate) view: &'a wgpu::BindGroup,
-    pub(crate) lighting: wgpu::BindGroup,
+    pub(crate) lit_view: wgpu::BindGroup,
     pub(crate) smooth: &'a wgpu::Sampler,
     pub(crate) constants: &'a wgpu::Buffer,
     pub(crate) bones: wgpu::Buffer,
@@ -110,9 +110,8 @@ impl<'a> Frame<'a> {
             encoder,
             Some(attach(color, resolve, CLEAR)),
             Some((depth, LoadOp::Clear(0.0))),
-            self.view,
+            &self.lit_view,
         );
-        pass.set_bind_group(2, &self.lighting, &[]);
         let shade = Purpose::Shade { quality, scene_lights: !shot.subject.lamps.is_empty() };
         let purpose =
             shot.paint.map_or(shade, |paint| Purpose::Paint { quality, heat: paint.heat });
@@ -135,9 +134,8 @@ impl<'a> Frame<'a> {
                 encoder,
                 Some(attach(color, resolve, LoadOp::Load)),
                 Some((depth, LoadOp::Load)),
-                self.view,
+                &self.lit_view,
             );
-            pass.set_bind_group(2, &self.lighting, &[]);
         }
         for draw in see_through {
             if self.blends(draw) {

@@ -79,9 +79,12 @@ pub(crate) enum Key {
 }
 
 pub(crate) struct Layouts {
+    /// Group 0 of the passes that are not lit.
     pub(crate) view: wgpu::BindGroupLayout,
     material: wgpu::BindGroupLayout,
-    pub(crate) lighting: wgpu::BindGroupLayout,
+    /// Group 0 of the main pass: the view and the lighting. All its pipelines have it, whether or
+    /// not they use it, so that changing pipeline never disturbs it.
+    pub(crate) lit_view: wgpu::BindGroupLayout,
     pub(crate) picture: wgpu::BindGroupLayout,
 }
 
@@ -96,7 +99,7 @@ pub(crate) struct Pipelines {
 struct Recipe<'a> {
     shader: inbetween_shaders::Shader,
     entry_points: [&'static str; 2],
-    groups: Vec<Option<&'a wgpu::BindGroupLayout>>,
+    groups: Vec<&'a wgpu::BindGroupLayout>,
     buffers: Vec<VertexBufferLayout<'static>>,
     constants: Vec<(&'static str, f64)>,
     primitive: wgpu::PrimitiveState,
@@ -112,8 +115,10 @@ impl Pipelines {
         let layouts = Layouts {
             view: gpu.layout(both, &[UNIFORM]),
             material: Materials::layout(gpu),
-            lighting: gpu
-                .layout(both, &[UNIFORM, CUBE, TEXTURE, TEXTURE, SAMPLER, DEPTH_ARRAY, COMPARISON]),
+            lit_view: gpu.layout(
+                both,
+                &[UNIFORM, UNIFORM, CUBE, TEXTURE, TEXTURE, SAMPLER, DEPTH_ARRAY, COMPARISON],
+            ),
             picture: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER]),
         };
         Self { gpu: gpu.clone(), layouts, modules: HashMap::new(), compiled: HashMap::new() }
@@ -126,6 +131,7 @@ impl Pipelines {
                 Key::Effect(effect, quality) => self.layouts.effect(effect, quality),
                 Key::Resample => Recipe {
                     entry_points: ["cover_screen", "resample"],
+                    groups: vec![&self.layouts.view, &self.layouts.picture],
                     target: Some(COLOR_FORMAT.into()),
                     depth: None,
                     ..self.layouts.effect(Effect::Outline, Quality::Draft)
@@ -242,7 +248,14 @@ impl Layouts {
         let mut recipe = Recipe {
             shader: inbetween_shaders::MESH,
             entry_points: ["place", "shaded"],
-            groups: vec![Some(&self.view), Some(&self.material)],
+            groups: vec![
+                if matches!(purpose, Purpose::Shadow | Purpose::Silhouette) {
+                    &self.view
+                } else {
+                    &self.lit_view
+                },
+                &self.material,
+            ],
             buffers,
             constants: vec![
                 ("SHADING", (finish.shading as u8).into()),
@@ -270,7 +283,6 @@ impl Layouts {
         match purpose {
             Purpose::Shade { quality, scene_lights } => {
                 recipe.samples = quality.samples();
-                recipe.groups.push(Some(&self.lighting));
                 recipe
                     .constants
                     .extend([shadow_taps(quality), ("SCENE_LIGHTS", scene_lights.into())]);
@@ -341,13 +353,13 @@ impl Layouts {
                 vec![stream(Instance, size_of::<Stroke>() as u64, STROKES)],
             ),
         };
-        let (groups, constants) = match effect {
-            Effect::Surroundings | Effect::Grid | Effect::GroundShadow => {
-                (vec![Some(&self.view), None, Some(&self.lighting)], vec![shadow_taps(quality)])
-            }
-            Effect::Outline => (vec![Some(&self.view), Some(&self.picture)], vec![]),
-            Effect::BareEdges => (vec![Some(&self.view)], vec![("EDGE_BRIGHTNESS", 0.6)]),
-            _ => (vec![Some(&self.view)], vec![]),
+        let groups = std::iter::once(&self.lit_view)
+            .chain((effect == Effect::Outline).then_some(&self.picture))
+            .collect();
+        let constants = match effect {
+            Effect::GroundShadow => vec![shadow_taps(quality)],
+            Effect::BareEdges => vec![("EDGE_BRIGHTNESS", 0.6)],
+            _ => vec![],
         };
         let through_everything =
             matches!(effect, Effect::Outline | Effect::Bones | Effect::Strokes);

@@ -97,6 +97,7 @@ impl Renderer {
             shot.subject.pose.materials.iter().any(|material| material.transmission > 0.0);
         let behind = has_glass.then(|| targets.behind().create_view(&Default::default()));
         let resources = [
+            self.view.buffer.as_entire_binding(),
             self.lighting.as_entire_binding(),
             TextureView(&self.environment.view),
             TextureView(&self.reflectance),
@@ -112,7 +113,7 @@ impl Renderer {
             targets,
             clip_from_world: view.clip_from_world,
             view: &self.view.group,
-            lighting: gpu.bind(&self.pipelines.layouts.lighting, resources),
+            lit_view: gpu.bind(&self.pipelines.layouts.lit_view, resources),
             smooth: &self.smooth,
             constants: &self.constants,
             bones: self.bones.fill(gpu, "the bones", shot.bones)?,

@@ -50,7 +50,7 @@ impl ViewUniform {
 
 /// A buffer for one view, bound as group 0.
 pub(crate) struct ViewBinding {
-    buffer: wgpu::Buffer,
+    pub(crate) buffer: wgpu::Buffer,
     pub(crate) group: wgpu::BindGroup,
 }
 

@@ -218,7 +218,7 @@ impl Deformation {
             ];
             let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some("deform"),
-                layout: Some(&gpu.pipeline_layout(&[Some(&layout)])),
+                layout: Some(&gpu.pipeline_layout(&[&layout])),
                 module: &module,
                 entry_point: None,
                 compilation_options: wgpu::PipelineCompilationOptions {
