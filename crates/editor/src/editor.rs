@@ -57,6 +57,9 @@ pub struct Editor {
     panels: Panels,
     store: Store,
     title: String,
+    /// Whether the last frame ended with something else wanting the keys. It cannot be asked at the
+    /// start of a frame, when Escape has already ended an edit and no popup has been drawn yet.
+    keys_are_taken: bool,
 }
 
 impl Editor {
@@ -69,7 +72,13 @@ impl Editor {
         crate::theme::install(&host.context);
         let (store, preferences) = Store::load(host.settings.as_deref());
         let workspace = Workspace::new(host, preferences, begun.reading, begun.others)?;
-        Ok(Self { workspace, panels: Panels::default(), store, title: String::new() })
+        Ok(Self {
+            workspace,
+            panels: Panels::default(),
+            store,
+            title: String::new(),
+            keys_are_taken: false,
+        })
     }
 
     /// Whether something is being loaded or measured in the background.
@@ -84,11 +93,7 @@ impl Editor {
             Vec::from_iter(input.raw.dropped_files.iter().map(|file| file.path().to_owned()))
         });
         workspace.open_files(dropped);
-        if !context.text_edit_focused()
-            && !context.any_popup_open()
-            && workspace.dialog.is_none()
-            && !self.panels.viewport.is_flying()
-        {
+        if !self.keys_are_taken {
             Command::take_pressed(&context).into_iter().for_each(|command| workspace.run(command));
         }
         if let Some(session) = &mut workspace.session {
@@ -109,6 +114,10 @@ impl Editor {
         if self.panels.viewport.is_behind(workspace) || pose_is_behind {
             context.request_repaint();
         }
+        self.keys_are_taken = context.text_edit_focused()
+            || context.any_popup_open()
+            || workspace.dialog.is_some()
+            || self.panels.viewport.is_flying();
         if at_rest && let Err(error) = self.store.save(&workspace.preferences) {
             workspace.problem = Some(format!("Preferences are not being saved. {error}"));
         }

@@ -9,15 +9,16 @@ use crate::{
 };
 
 pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
+    ui.spacing_mut().button_padding.x = 7.0;
     let camera = match workspace.session.as_ref().map(|session| (session, session.camera.through)) {
         Some((session, Some(node))) => {
-            session.content.document.node_label(node).chars().take(16).collect()
+            session.content.document.node_label(node).chars().take(12).collect()
         }
         Some((session, None)) if session.camera.is_orthographic() => "Orthographic".to_owned(),
         _ => "Perspective".to_owned(),
     };
     let menu = egui::ComboBox::from_id_salt("camera")
-        .width(108.0)
+        .width(116.0)
         .height(f32::INFINITY)
         .selected_text(camera);
     let menu = menu

@@ -1,0 +1,96 @@
+//! The real window, on a virtual X server.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+};
+
+use crate::{Folder, red_pixels, wait_until};
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+struct Desktop {
+    _server: Running,
+    display: String,
+    folder: Folder,
+}
+
+impl Desktop {
+    fn new() -> Self {
+        let folder = Folder::new();
+        let mut server = Command::new("Xvfb");
+        server
+            .args("-displayfd 1 -nolisten tcp -screen 0 1000x700x24 -fbdir".split(' '))
+            .arg(folder.path(""));
+        let mut server = Running(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
+        let mut number = String::new();
+        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
+        Self { _server: server, display: format!(":{}", number.trim()), folder }
+    }
+
+    fn xdotool(&self, arguments: &str) -> Option<String> {
+        let output = Command::new("xdotool")
+            .args(arguments.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .expect("xdotool is installed");
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+
+    /// The server keeps its screen in an XWD file, which ends with the pixels.
+    fn screen(&self) -> image::RgbaImage {
+        let dump = std::fs::read(self.folder.path("Xvfb_screen0")).unwrap();
+        let pixels = dump[dump.len() - 4 * 1000 * 700..]
+            .chunks(4)
+            .flat_map(|bgr| [bgr[2], bgr[1], bgr[0], 255]);
+        image::RgbaImage::from_raw(1000, 700, pixels.collect()).unwrap()
+    }
+}
+
+#[test]
+fn the_window_shows_a_file_obeys_the_mouse_and_keys_and_quits() {
+    let desktop = Desktop::new();
+    let mut editor = Running(
+        desktop
+            .folder
+            .command("twist.glb")
+            .env("DISPLAY", &desktop.display)
+            .env("WINIT_X11_SCALE_FACTOR", "1")
+            .spawn()
+            .unwrap(),
+    );
+    let find = || desktop.xdotool("search --onlyvisible --name ^inbetween.-.twist.glb$");
+    wait_until("the window has the file's name", || find().is_some());
+    let red = || red_pixels(&desktop.screen());
+    wait_until("the column is drawn", || red() > 3000);
+
+    desktop.xdotool(&format!("windowfocus --sync {}", find().unwrap())).unwrap();
+    desktop.xdotool("key Home mousemove 480 250 sleep 0.5 click 1").unwrap();
+    let outlined = || {
+        desktop
+            .screen()
+            .pixels()
+            .filter(|pixel| pixel[0] > 240 && (160..185).contains(&pixel[1]) && pixel[2] < 70)
+            .count()
+            > 300
+    };
+    wait_until("the click selects the column", outlined);
+    desktop.xdotool("key h").unwrap();
+    wait_until("the column is hidden", || red() < 300);
+
+    desktop.xdotool("key ctrl+q").unwrap();
+    wait_until("the editor quits", || editor.0.try_wait().unwrap().is_some());
+    assert!(editor.0.wait().unwrap().success());
+    assert!(
+        std::fs::read_to_string(desktop.folder.path("inbetween/editor.json"))
+            .unwrap()
+            .contains("twist.glb")
+    );
+}
