@@ -170,9 +170,10 @@ impl Bench {
 
     fn draw(&self) -> Result<Outcome, GpuError> {
         let (gpu, mut stage) = self.first_pose()?;
-        let (mut renderer, mut canvas, mut orbit) =
-            (Renderer::new(&gpu)?, Canvas::default(), Orbit::facing(&self.document));
-        orbit.frame(&stage.hull(&Focus::default()), 16.0 / 9.0);
+        let (mut renderer, mut canvas) = (Renderer::new(&gpu)?, Canvas::default());
+        let hull = stage.hull(&Focus::default());
+        let mut orbit = Orbit::facing(&self.document, &hull);
+        orbit.frame(&hull, 16.0 / 9.0);
         let view = View {
             eye: orbit.eye(),
             skinning: self.skinning,

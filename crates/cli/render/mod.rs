@@ -159,7 +159,7 @@ fn display(args: &Args) -> Display {
 }
 
 fn orbit(args: &Args, document: &Document, hull: &Hull, aspect: f32) -> Orbit {
-    let mut orbit = Orbit::facing(document);
+    let mut orbit = Orbit::facing(document, hull);
     if let Some(axis) = args.view {
         orbit.look_from(axis.into());
     }

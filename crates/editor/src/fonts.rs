@@ -59,3 +59,19 @@ fn system_font(request: &FallbackRequest<'_>) -> Option<FontInsert> {
         Some(FontInsert::new(&database.face(id)?.post_script_name, data, Vec::new()))
     })
 }
+
+/// egui shapes a right-to-left word correctly, but sets words from left to right whatever their
+/// script. This puts each run of such words in the order that it is read in.
+pub(crate) fn in_reading_order(name: &str) -> String {
+    let is_right_to_left = |word: &&str| {
+        word.chars().any(|c| matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}'))
+    };
+    let mut words: Vec<&str> = name.split(' ').collect();
+    words.chunk_by_mut(|a, b| is_right_to_left(a) && is_right_to_left(b)).for_each(<[_]>::reverse);
+    words.join(" ")
+}
+
+#[test]
+fn only_right_to_left_words_change_places() {
+    assert_eq!(in_reading_order("left \u{5d0} \u{5d1} leg 2"), "left \u{5d1} \u{5d0} leg 2");
+}

@@ -23,7 +23,8 @@ pub(crate) fn paint_icon(ui: &Ui, rect: Rect, icon: MaterialIcon, color: Color32
 
 /// One line at the left of `rect`, cut short to fit.
 pub(crate) fn paint_line(ui: &Ui, rect: Rect, text: &str, font: FontId, color: Color32) {
-    let mut job = egui::text::LayoutJob::simple_singleline(text.to_owned(), font, color);
+    let mut job =
+        egui::text::LayoutJob::simple_singleline(crate::fonts::in_reading_order(text), font, color);
     job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
     let galley = ui.painter().layout_job(job);
     ui.painter().galley(rect.left_center() - vec2(0.0, galley.size().y / 2.0), galley, color);
@@ -115,11 +116,22 @@ pub(crate) fn node_kind(node: &Node, is_joint: bool) -> (MaterialIcon, Color32, 
     }
 }
 
+/// With punctuation as it is printed on the key, rather than by name.
+pub(crate) fn shortcut_text(context: &egui::Context, shortcut: &egui::KeyboardShortcut) -> String {
+    let (text, key) = (context.format_shortcut(shortcut), shortcut.logical_key);
+    match text.strip_suffix(key.name()) {
+        Some(modifiers) if key.symbol_or_name().is_ascii() => {
+            format!("{modifiers}{}", key.symbol_or_name())
+        }
+        _ => text,
+    }
+}
+
 impl Command {
     pub(crate) fn shortcut_text(self, context: &egui::Context) -> String {
         self.shortcuts()
             .first()
-            .map(|shortcut| context.format_shortcut(shortcut))
+            .map(|shortcut| shortcut_text(context, shortcut))
             .unwrap_or_default()
     }
 

@@ -224,6 +224,8 @@ impl Workspace {
                 self.skinning =
                     if compares { None } else { self.skinning.or(Some(Skinning::Linear)) };
                 self.coloring = Coloring::Materials;
+                self.wanted_pane =
+                    self.preferences.layout.shows(Pane::Timeline).then_some(Pane::Timeline);
             }
         }
         self.session = Some(session);

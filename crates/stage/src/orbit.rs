@@ -34,10 +34,12 @@ pub enum Side {
 }
 
 impl Orbit {
-    /// A three-quarter view of the document's front.
-    pub fn facing(document: &Document) -> Self {
+    /// A three-quarter view of the document's front, from higher up if `hull` lies flat.
+    pub fn facing(document: &Document, hull: &Hull) -> Self {
         let yaw = 0.5 + if document.faces_away { PI } else { 0.0 };
-        Self { target: Vec3::ZERO, yaw, pitch: 0.22, distance: 5.0, orthographic: false }
+        let size = hull.bounds().max - hull.bounds().min;
+        let pitch = if 3.0 * size.y < size.x.min(size.z) { 0.55 } else { 0.22 };
+        Self { target: Vec3::ZERO, yaw, pitch, distance: 5.0, orthographic: false }
     }
 
     /// The free camera nearest to another camera's view.
@@ -159,7 +161,7 @@ mod tests {
         for (orthographic, size) in
             [(false, Vec2::new(800.0, 300.0)), (true, Vec2::new(200.0, 900.0))]
         {
-            let mut orbit = Orbit { orthographic, ..Orbit::facing(&Document::default()) };
+            let mut orbit = Orbit { orthographic, ..Orbit::facing(&Document::default(), &hull) };
             orbit.frame(&hull, size.x / size.y);
             let project = orbit.eye().projector(size);
             let reach = bounds
@@ -171,7 +173,8 @@ mod tests {
 
     #[test]
     fn zooming_keeps_the_point_under_the_pointer() {
-        let (mut orbit, size) = (Orbit::facing(&Document::default()), Vec2::splat(100.0));
+        let (mut orbit, size) =
+            (Orbit::facing(&Document::default(), &Hull::default()), Vec2::splat(100.0));
         let mut panned = orbit;
         panned.pan(Vec2::new(0.2, 0.1));
         orbit.zoom(3.0, Vec2::new(0.2, 0.1));

@@ -7,7 +7,7 @@ use crate::{
     dock::Pane,
     loading::{Origin, file_name},
     theme,
-    widgets::{menu_gutter, menu_row},
+    widgets::{menu_gutter, menu_row, shortcut_text},
     workspace::Workspace,
 };
 
@@ -149,7 +149,7 @@ fn window_menu(ui: &mut Ui, workspace: &mut Workspace) {
         ("Normal Size", kb_shortcuts::ZOOM_RESET, |context| context.set_zoom_factor(1.0)),
     ];
     for (label, shortcut, resize) in sizes {
-        if menu_row(ui, label, &ui.ctx().format_shortcut(&shortcut), false).clicked() {
+        if menu_row(ui, label, &shortcut_text(ui.ctx(), &shortcut), false).clicked() {
             resize(ui.ctx());
         }
     }

@@ -20,7 +20,7 @@ pub(crate) struct Camera {
 impl Camera {
     pub(super) fn new(document: &Document, hull: Hull) -> Self {
         Self {
-            orbit: Orbit::facing(document),
+            orbit: Orbit::facing(document, &hull),
             through: None,
             followed: None,
             framed: Some(hull),

@@ -11,6 +11,7 @@ use inbetween_core::NodeId;
 
 use crate::{
     commands::Command,
+    fonts::in_reading_order,
     session::Session,
     theme,
     widgets::{grouped, node_kind, paint_line, property, section},
@@ -42,8 +43,12 @@ fn title(ui: &mut Ui, icon: MaterialIcon, color: Color32, name: &str, detail: &s
         ui.vertical(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
             ui.add(
-                Label::new(RichText::new(name).font(theme::bold(14.0)).color(theme::BRIGHT))
-                    .truncate(),
+                Label::new(
+                    RichText::new(in_reading_order(name))
+                        .font(theme::bold(14.0))
+                        .color(theme::BRIGHT),
+                )
+                .truncate(),
             );
             ui.add(Label::new(RichText::new(detail).small().color(theme::DIM)).truncate());
         });
@@ -51,7 +56,7 @@ fn title(ui: &mut Ui, icon: MaterialIcon, color: Color32, name: &str, detail: &s
 }
 
 fn fact(ui: &mut Ui, name: &str, value: impl ToString) {
-    property(ui, name, |ui| ui.add(Label::new(value.to_string()).truncate()));
+    property(ui, name, |ui| ui.add(Label::new(in_reading_order(&value.to_string())).truncate()));
 }
 
 fn count(ui: &mut Ui, name: &str, count: usize) {
