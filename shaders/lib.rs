@@ -13,20 +13,22 @@ macro_rules! shaders {
             name: $file,
             source: concat!($(include_str!($import),)* include_str!($file)),
         };)*
-
-        pub const ALL: &[Shader] = &[$($constant),*];
     };
 }
 
 shaders! {
-    DEFORM: "scene/deform.wgsl" imports ["common/direction.wgsl", "common/table.wgsl", "common/affine.wgsl"];
+    DEFORM: "scene/deform.wgsl" imports [
+        "common/direction.wgsl", "common/table.wgsl", "common/affine.wgsl"
+    ];
     MESH: "render/mesh.wgsl" imports [
         "common/direction.wgsl", "common/affine.wgsl", "render/view.wgsl", "render/tone.wgsl",
-        "render/lighting.wgsl", "render/brdf.wgsl", "render/material.wgsl"
+        "render/lighting.wgsl", "render/brdf.wgsl", "render/material.wgsl", "render/placed.wgsl"
     ];
     BACKDROP: "render/backdrop.wgsl" imports [
         "render/screen.wgsl", "render/view.wgsl", "render/tone.wgsl", "render/lighting.wgsl"
     ];
-    OVERLAY: "render/overlay.wgsl" imports ["common/direction.wgsl", "common/affine.wgsl", "render/view.wgsl"];
+    OVERLAY: "render/overlay.wgsl" imports [
+        "common/direction.wgsl", "common/affine.wgsl", "render/view.wgsl", "render/placed.wgsl"
+    ];
     FILTER: "render/filter.wgsl" imports ["render/screen.wgsl", "render/view.wgsl"];
 }

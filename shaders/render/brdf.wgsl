@@ -5,6 +5,7 @@
 
 const PI = 3.14159265;
 
+override GLASS: bool = false;
 // Whether there may be lights besides the key.
 override SCENE_LIGHTS: bool = false;
 
@@ -16,6 +17,8 @@ struct Surface {
     metallic: f32,
     roughness: f32,
     transmission: f32,
+    // How far roughness scatters what passes through: not at all if the index is that of air.
+    transmitted_spread: f32,
     normal: vec3f,
     to_eye: vec3f,
 }
@@ -42,23 +45,34 @@ fn reflect_ambient(surface: Surface, through: vec3f) -> vec3f {
     return mix(dielectric, mirrored * ambient_reflectance(surface.color, split), surface.metallic);
 }
 
-// Radiance toward the eye, for each lux that a light gives head on.
-fn reflect_light(surface: Surface, to_light: vec3f) -> vec3f {
-    let halfway = unit(to_light + surface.to_eye);
+// The GGX distribution times Smith's visibility and the cosine of the light's angle.
+fn microfacets(surface: Surface, to_light: vec3f, alpha: f32) -> f32 {
     let lit = saturate(dot(surface.normal, to_light));
     let facing = clamp(dot(surface.normal, surface.to_eye), 1e-4, 1.0);
-    let aligned = saturate(dot(surface.normal, halfway));
+    let aligned = saturate(dot(surface.normal, unit(to_light + surface.to_eye)));
     // A perfect mirror would show a point light in no pixel at all.
-    let alpha = max(surface.roughness * surface.roughness, 0.002);
-    let a2 = alpha * alpha;
+    let a2 = max(alpha * alpha, 4e-6);
     let spread = aligned * aligned * a2 + (1.0 - aligned * aligned);
-    let distribution = a2 / (PI * spread * spread);
     let visibility = 0.5 / (lit * sqrt(mix(facing * facing, 1.0, a2)) + facing * sqrt(mix(lit * lit, 1.0, a2)));
-    let specular = vec3f(distribution * visibility);
-    let grazing = fifth_power(1.0 - saturate(dot(surface.to_eye, halfway)));
-    let diffuse = surface.color * (1.0 - surface.transmission) / PI;
-    let dielectric = mix(diffuse, specular, mix(surface.f0, vec3f(1.0), grazing) * surface.specular_strength);
-    return mix(dielectric, specular * mix(surface.color, vec3f(1.0), grazing), surface.metallic) * lit;
+    return a2 / (PI * spread * spread) * visibility * lit;
+}
+
+// Radiance toward the eye, for each lux that a light gives head on.
+fn reflect_light(surface: Surface, to_light: vec3f) -> vec3f {
+    let alpha = surface.roughness * surface.roughness;
+    let lit = dot(surface.normal, to_light);
+    var body = max(lit, 0.0) / PI;
+    var toward = to_light;
+    if GLASS {
+        // A light behind a thin wall shines through as its mirror image would be reflected.
+        let mirrored = reflect(to_light, surface.normal);
+        body = mix(body, microfacets(surface, mirrored, alpha * surface.transmitted_spread), surface.transmission);
+        toward = select(to_light, mirrored, lit < 0.0);
+    }
+    let specular = vec3f(microfacets(surface, to_light, alpha));
+    let grazing = fifth_power(1.0 - saturate(dot(surface.to_eye, unit(toward + surface.to_eye))));
+    let dielectric = mix(surface.color * body, specular, mix(surface.f0, vec3f(1.0), grazing) * surface.specular_strength);
+    return mix(dielectric, specular * mix(surface.color, vec3f(1.0), grazing), surface.metallic);
 }
 
 // `flat_normal` is the surface's normal before any normal map.

@@ -48,10 +48,14 @@ fn has_texture(slot: u32) -> bool {
 }
 
 // `streams` has two pairs of coordinates in each column.
-fn slot_uv(slot: u32, streams: mat2x4f) -> vec2f {
+fn mesh_uv(slot: u32, streams: mat2x4f) -> vec2f {
     let stream = (UV_STREAMS >> (2u * slot)) & 3u;
     let pairs = select(streams[0], streams[1], stream >= 2u);
-    let uv = vec3f(select(pairs.xy, pairs.zw, (stream & 1u) != 0u), 1.0);
+    return select(pairs.xy, pairs.zw, (stream & 1u) != 0u);
+}
+
+fn slot_uv(slot: u32, streams: mat2x4f) -> vec2f {
+    let uv = vec3f(mesh_uv(slot, streams), 1.0);
     return vec2f(dot(material.uv_transforms[2u * slot].xyz, uv), dot(material.uv_transforms[2u * slot + 1u].xyz, uv));
 }
 

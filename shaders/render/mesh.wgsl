@@ -12,16 +12,10 @@ override SHADING: u32 = METALLIC_ROUGHNESS;
 override ALPHA: u32 = OPAQUE;
 override FLAT: bool = false;
 override TANGENTS: bool = false;
-override GLASS: bool = false;
 // For `painted`: the colour stream holds a weight rather than a colour.
 override HEAT: bool = false;
 
-struct Vertex {
-    @location(0) position: vec3f,
-    @location(1) normal: u32,
-    @location(2) row_x: vec4f,
-    @location(3) row_y: vec4f,
-    @location(4) row_z: vec4f,
+struct Attributes {
     @location(5) tangent: u32,
     @location(6) color: vec4f,
     @location(7) uv0: vec2f,
@@ -42,18 +36,16 @@ struct Varyings {
 }
 
 @vertex
-fn place(vertex: Vertex) -> Varyings {
-    let placement = Affine(vertex.row_x, vertex.row_y, vertex.row_z);
-    let world = move_point(placement, vertex.position);
+fn place(vertex: Placed, more: Attributes) -> Varyings {
+    let world = world_position(vertex);
     var tangent = vec4f(0.0);
     if TANGENTS {
-        let handedness = select(1.0, -1.0, is_left_handed(vertex.tangent) != mirrors(placement));
-        tangent = vec4f(unit(move_vector(placement, unpack_direction(vertex.tangent))), handedness);
+        let handedness = select(1.0, -1.0, is_left_handed(more.tangent) != mirrors(placement(vertex)));
+        tangent = vec4f(unit(move_vector(placement(vertex), unpack_direction(more.tangent))), handedness);
     }
-    let normal = unit(move_normal(placement, unpack_direction(vertex.normal)));
     return Varyings(
-        to_clip(world), world - view.eye, normal, tangent, vertex.color,
-        vec4f(vertex.uv0, vertex.uv1), vec4f(vertex.uv2, vertex.uv3),
+        to_clip(world), world - view.eye, world_normal(vertex), tangent, more.color,
+        vec4f(more.uv0, more.uv1), vec4f(more.uv2, more.uv3),
     );
 }
 
@@ -75,8 +67,9 @@ fn mapped_normal(in: Varyings, front: bool, seen: vec3f) -> vec3f {
     var tangent = in.tangent.xyz;
     var handedness = in.tangent.w;
     if !TANGENTS {
-        // Without tangents, the frame comes from how the coordinates run across the screen.
-        let uv = slot_uv(NORMAL, streams);
+        // Without tangents, the frame comes from how the coordinates run across the screen. They
+        // are the mesh's own, as an exporter's tangents would know of no texture transform.
+        let uv = mesh_uv(NORMAL, streams);
         let uv_x = dpdx(uv);
         let uv_y = dpdy(uv);
         let world_x = dpdx(in.from_eye);
@@ -103,7 +96,7 @@ fn radiance(in: Varyings, front: bool, color: vec3f) -> vec3f {
     let fresnel = (material.ior - 1.0) / (material.ior + 1.0);
     var surface = Surface(
         color, saturate(fresnel * fresnel * material.specular), material.specular_strength,
-        saturate(material.metallic * finish.b), saturate(material.roughness * finish.g), 0.0,
+        saturate(material.metallic * finish.b), saturate(material.roughness * finish.g), 0.0, 0.0,
         seen, unit(toward_eye(world)),
     );
     if SHADING == SPECULAR_GLOSSINESS {
@@ -116,10 +109,12 @@ fn radiance(in: Varyings, front: bool, color: vec3f) -> vec3f {
     }
     var through = vec3f(0.0);
     if GLASS {
+        surface.transmitted_spread = saturate(2.0 * material.ior - 2.0);
         surface.transmission = saturate(material.transmission * texel(TRANSMISSION, transmission_map, transmission_sampler, streams).r);
-        // Rough glass blurs what is behind it, unless its index is that of air.
-        let blur = surface.roughness * saturate(2.0 * material.ior - 2.0) * log2(view.size.y);
-        through = undo_tone_map(textureSampleLevel(behind, smooth_sampler, in.pixel.xy / view.size, blur).rgb);
+        // The blur covers the same share of a picture of any size, bar the finest levels.
+        let blur = surface.roughness * surface.transmitted_spread;
+        let level = blur * 8.0 + saturate(4.0 * blur) * log2(view.size.y / 360.0);
+        through = undo_tone_map(textureSampleLevel(behind, smooth_sampler, in.pixel.xy / view.size, level).rgb);
     }
     let open = mix(1.0, texel(OCCLUSION, occlusion_map, occlusion_sampler, streams).r, material.occlusion_strength);
     let emitted = material.emissive * texel(EMISSIVE, emissive_map, emissive_sampler, streams).rgb;

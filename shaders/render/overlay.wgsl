@@ -2,14 +2,6 @@
 
 override EDGE_BRIGHTNESS: f32 = 0.0;
 
-struct Vertex {
-    @location(0) position: vec3f,
-    @location(1) normal: u32,
-    @location(2) row_x: vec4f,
-    @location(3) row_y: vec4f,
-    @location(4) row_z: vec4f,
-}
-
 struct Tinted {
     @builtin(position) pixel: vec4f,
     @location(0) color: vec4f,
@@ -21,17 +13,14 @@ fn over_surface(world: vec3f) -> vec4f {
 }
 
 @vertex
-fn edge(vertex: Vertex) -> Tinted {
-    let world = move_point(Affine(vertex.row_x, vertex.row_y, vertex.row_z), vertex.position);
-    return Tinted(over_surface(world), vec4f(vec3f(EDGE_BRIGHTNESS), 0.7));
+fn edge(vertex: Placed) -> Tinted {
+    return Tinted(over_surface(world_position(vertex)), vec4f(vec3f(EDGE_BRIGHTNESS), 0.7));
 }
 
 // One instance for each vertex of the mesh.
 @vertex
-fn normal(vertex: Vertex, @builtin(vertex_index) end: u32) -> Tinted {
-    let placement = Affine(vertex.row_x, vertex.row_y, vertex.row_z);
-    let direction = unit(move_normal(placement, unpack_direction(vertex.normal)));
-    let world = move_point(placement, vertex.position) + direction * view.normal_length * f32(end);
+fn normal(vertex: Placed, @builtin(vertex_index) end: u32) -> Tinted {
+    let world = world_position(vertex) + world_normal(vertex) * view.normal_length * f32(end);
     return Tinted(over_surface(world), vec4f(0.1, 0.7, 1.0, 0.9));
 }
 

@@ -13,6 +13,9 @@ pub(crate) use self::args::Args;
 use self::args::{Extra, Usual};
 use crate::report;
 
+/// A longer clip is more likely a damaged file than a wish.
+const MOST_FRAMES_UNASKED: i64 = 1_000_000;
+
 pub(crate) fn run(args: &Args) -> Result<()> {
     let wrong_name = |cure: &str| report::bad_call(format!("{}: {cure}", args.output.display()));
     let kind = OutputKind::of(&args.output)
@@ -43,6 +46,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let rate = args.fps.map_or_else(|| playing.frame_rate(document), FrameRate);
     let duration = playing.duration(document);
     let [first, last] = frames(args, kind, rate, duration);
+    if args.frames.is_none() && last - first > MOST_FRAMES_UNASKED {
+        return Err(report::bad_call(format!(
+            "{}: the clip has {last} frames. Choose some with --frames",
+            in_file()
+        )));
+    }
     let moment = |frame: i64| Moment {
         playing,
         time: args.time.unwrap_or(rate.time(frame)),

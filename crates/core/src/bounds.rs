@@ -49,7 +49,7 @@ impl Aabb {
         self.union(Self { min: point, max: point })
     }
 
-    fn transformed(self, by: Affine3A) -> Self {
+    pub fn transformed(self, by: Affine3A) -> Self {
         let centre = by.transform_point3a((self.min + self.max) / 2.0);
         Self { min: centre, max: centre }.grown(by.matrix3.abs() * ((self.max - self.min) / 2.0))
     }

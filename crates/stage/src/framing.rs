@@ -10,7 +10,7 @@ use crate::{Focus, Hull, Stage, view::Visibility};
 
 /// How many moments of a clip stand for all of it.
 const SAMPLES: u32 = 16;
-/// With more parts than this, a box for each is tight enough, and much quicker than one a joint.
+/// With more parts and instances than this, a box a part is tight enough, and much quicker than one a joint.
 const FEW_PARTS: usize = 32;
 
 /// What the rest pose says about the scene as a whole.
@@ -47,7 +47,8 @@ impl Stage {
     /// Adds the meshes of the wanted nodes, or if they have none, the nodes themselves.
     fn enclose(&self, hull: &mut Hull, pose: &Pose, wanted: &[bool]) {
         let meshes = || self.reaches().filter(|(part, _)| wanted[part.node]);
-        match meshes().count() {
+        let copies = |(part, _): (&Part, _)| self.document.nodes[part.node].instances.len().max(1);
+        match meshes().map(copies).sum() {
             0 => {
                 let nodes = self.order.iter().filter(|&&node| wanted[node]);
                 nodes.for_each(|&node| hull.add(Aabb::around([pose.worlds[node].translation])));

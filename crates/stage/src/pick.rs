@@ -64,7 +64,11 @@ impl Stage {
                 .material
                 .is_some_and(|material| self.document.materials[material].double_sided);
             let local = Deformer::new(&self.document, self.pose(), part, view.skinning).positions();
+            let local_bounds = Aabb::around(local.iter().copied());
             for (copy, placement) in part.placements(&self.document, self.pose()).enumerate() {
+                if !passes_near(ray, local_bounds.transformed(placement)) {
+                    continue;
+                }
                 let world: Vec<Vec3> =
                     local.iter().map(|&point| placement.transform_point3(point)).collect();
                 let facing = if double_sided || part.skin.is_some() {

@@ -2,6 +2,7 @@
 //! pixels.
 
 mod files;
+mod monkey;
 mod panels;
 mod timeline;
 mod viewport;
@@ -137,6 +138,18 @@ impl Desk {
 
     fn drag(&mut self, from: Pos2, to: Pos2) {
         self.drag_with(PointerButton::Primary, from, to);
+    }
+
+    fn scroll_at(
+        &mut self,
+        at: Pos2,
+        unit: egui::MouseWheelUnit,
+        delta: egui::Vec2,
+        modifiers: Modifiers,
+    ) {
+        let (phase, source) = (egui::TouchPhase::Move, egui::MouseWheelSource::Unknown);
+        self.send([Event::PointerMoved(at)]);
+        self.send([Event::MouseWheel { unit, delta, modifiers, phase, source }]);
     }
 
     fn click_at(&mut self, at: Pos2) {

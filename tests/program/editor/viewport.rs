@@ -1,18 +1,11 @@
-use egui::{MouseWheelUnit, TouchPhase};
+use egui::MouseWheelUnit;
 use serde_json::json;
 
 use super::*;
 
 impl Desk {
     fn scroll(&mut self, unit: MouseWheelUnit, delta: egui::Vec2, modifiers: Modifiers) {
-        self.send([Event::PointerMoved(self.viewport().center())]);
-        self.send([Event::MouseWheel {
-            unit,
-            delta,
-            modifiers,
-            phase: TouchPhase::Move,
-            source: egui::MouseWheelSource::Unknown,
-        }]);
+        self.scroll_at(self.viewport().center(), unit, delta, modifiers);
     }
 
     /// How far right of the viewport's centre the X axis points.

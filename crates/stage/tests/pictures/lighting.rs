@@ -104,7 +104,7 @@ fn a_blinding_sun_is_dimmed_unless_that_is_turned_off() {
 }
 
 /// A normal that leans 37° toward +X and +Y catches a light from that side, whether its frame comes
-/// from tangents or from the texture coordinates, and when the node is mirrored.
+/// from tangents or from the texture coordinates, and when the node is mirrored or the texture turned.
 #[test]
 fn a_normal_map_leans_the_same_way_with_and_without_tangents() {
     let leaning = Vec3::new(0.36, 0.48, 0.8);
@@ -112,6 +112,7 @@ fn a_normal_map_leans_the_same_way_with_and_without_tangents() {
         let (mut set, mut material) = (Set::new(), lambertian());
         material["normalTexture"] = set
             .texture(&[(leaning * 127.5 + 128.0).extend(255.0).to_array().map(|code| code as u8)]);
+        material["normalTexture"]["extensions"] = json!({"KHR_texture_transform": {"rotation": 2}});
         let (normal, tangent) = (
             set.gltf.accessor(&[Vec3::Z; 4]),
             set.gltf.accessor(&[Vec4::new(1.0, 0.0, 0.0, 1.0); 4]),

@@ -98,3 +98,13 @@ fn full_quality_blends_the_pixels_that_an_edge_crosses() {
     set.quality = Quality::Full;
     set.shoot().assert(0.0, 0.0, Vec3::new(0.5, 0.0, 0.5));
 }
+
+#[test]
+fn frosted_glass_glows_with_a_light_behind_it() {
+    let mut set = Set::new();
+    let glass = json!({"KHR_materials_transmission": {"transmissionFactor": 1}});
+    set.square(json!({"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.7}, "extensions": glass}), json!({"translation": [0, 0, 1]}));
+    set.square(unlit(Vec4::W), json!({"scale": [3, 3, 3]}));
+    set.light(json!({"type": "point", "intensity": 0.25}), json!({"translation": [0, 0, 0.5]}));
+    set.shoot().assert(0.0, 0.0, toned(0.96 / (4.0 * std::f32::consts::PI * 0.7f32.powi(4))));
+}

@@ -11,8 +11,8 @@ const CROWDED: f32 = 6.0;
 pub(super) fn paint(painter: &Painter, y: f32, times: &[f32], scale: &Scale, color: Color32) {
     let clip = painter.clip_rect();
     let before = |times: &[f32], x: f32| times.partition_point(|&time| scale.x(time.into()) < x);
-    let mut rest =
-        &times[before(times, clip.left() - RADIUS)..before(times, clip.right() + RADIUS)];
+    let mut rest = &times[..before(times, clip.right() + RADIUS)];
+    rest = &rest[before(rest, clip.left() - RADIUS)..];
     while let Some(&first) = rest.first() {
         let start = scale.x(first.into());
         let mut end = start;

@@ -1,175 +1,29 @@
-//! Render pipelines, compiled on first use.
+//! The shaders, vertex streams and fixed-function state of each pipeline.
 
-use std::collections::HashMap;
-
-use inbetween_core::{AlphaMode, Shading, Topology};
-use inbetween_gpu::{Gpu, entries};
-use inbetween_scene::{Materials, Vertex};
+use inbetween_core::{AlphaMode, Topology};
+use inbetween_scene::Vertex;
 use wgpu::{
-    BlendState, CompareFunction, PrimitiveTopology, TextureFormat, VertexBufferLayout,
-    VertexStepMode, vertex_attr_array,
+    BlendState, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode,
+    vertex_attr_array,
 };
 
+use super::{
+    COLOR_FORMAT, DEPTH_FORMAT, Effect, Finish, Layouts, MASK_FORMAT, PLACEMENT_BYTES, Purpose,
+    Shape,
+};
 use crate::{Bone, Quality, Stroke};
 
-pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
-pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-pub(crate) const MASK_FORMAT: TextureFormat = TextureFormat::R8Unorm;
-pub(crate) const PLACEMENT_BYTES: u64 = 48;
-
-impl Quality {
-    pub(crate) fn samples(self) -> u32 {
-        if self == Self::Full { 4 } else { 1 }
-    }
-}
-
-/// How a part's vertices arrive and connect.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Shape {
-    pub(crate) topology: Topology,
-    pub(crate) mirrored: bool,
-    pub(crate) double_sided: bool,
-    pub(crate) flat: bool,
-    pub(crate) tangents: bool,
-    /// A stream that is not there repeats one constant.
-    pub(crate) colors: bool,
-    pub(crate) uv_streams: [bool; inbetween_scene::UV_STREAMS],
-}
-
-/// What a material needs of the shader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Finish {
-    pub(crate) shading: Shading,
-    pub(crate) alpha: AlphaMode,
-    pub(crate) glass: bool,
-    pub(crate) texture_bits: u32,
-    pub(crate) stream_bits: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Purpose {
-    Shade { quality: Quality, scene_lights: bool },
-    Paint { quality: Quality, heat: bool },
-    SolidParts(Quality),
-    Shadow,
-    Silhouette,
-}
-
-/// The passes that are not a mesh's own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Effect {
-    Gradient,
-    Surroundings,
-    Grid,
-    GroundShadow,
-    Edges,
-    /// Edges with no surface behind them.
-    BareEdges,
-    Normals,
-    Outline,
-    Bones,
-    Strokes,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Key {
-    Mesh(Purpose, Shape, Finish),
-    Effect(Effect, Quality),
-    Resample,
-}
-
-pub(crate) struct Layouts {
-    /// Group 0 of the passes that are not lit.
-    pub(crate) view: wgpu::BindGroupLayout,
-    material: wgpu::BindGroupLayout,
-    /// Group 0 of the main pass: the view and the lighting. All its pipelines have it, whether or
-    /// not they use it, so that changing pipeline never disturbs it.
-    pub(crate) lit_view: wgpu::BindGroupLayout,
-    pub(crate) picture: wgpu::BindGroupLayout,
-}
-
-pub(crate) struct Pipelines {
-    gpu: Gpu,
-    pub(crate) layouts: Layouts,
-    modules: HashMap<&'static str, wgpu::ShaderModule>,
-    compiled: HashMap<Key, wgpu::RenderPipeline>,
-}
-
 /// What differs between our pipelines.
-struct Recipe<'a> {
-    shader: inbetween_shaders::Shader,
-    entry_points: [&'static str; 2],
-    groups: Vec<&'a wgpu::BindGroupLayout>,
-    buffers: Vec<VertexBufferLayout<'static>>,
-    constants: Vec<(&'static str, f64)>,
-    primitive: wgpu::PrimitiveState,
-    target: Option<wgpu::ColorTargetState>,
-    depth: Option<wgpu::DepthStencilState>,
-    samples: u32,
-}
-
-impl Pipelines {
-    pub(crate) fn new(gpu: &Gpu) -> Self {
-        use entries::{COMPARISON, CUBE, DEPTH_ARRAY, SAMPLER, TEXTURE, UNIFORM};
-        let both = wgpu::ShaderStages::VERTEX_FRAGMENT;
-        let layouts = Layouts {
-            view: gpu.layout(both, &[UNIFORM]),
-            material: Materials::layout(gpu),
-            lit_view: gpu.layout(
-                both,
-                &[UNIFORM, UNIFORM, CUBE, TEXTURE, TEXTURE, SAMPLER, DEPTH_ARRAY, COMPARISON],
-            ),
-            picture: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER]),
-        };
-        Self { gpu: gpu.clone(), layouts, modules: HashMap::new(), compiled: HashMap::new() }
-    }
-
-    pub(crate) fn get(&mut self, key: Key) -> &wgpu::RenderPipeline {
-        self.compiled.entry(key).or_insert_with(|| {
-            let recipe = match key {
-                Key::Mesh(purpose, shape, finish) => self.layouts.mesh(purpose, shape, finish),
-                Key::Effect(effect, quality) => self.layouts.effect(effect, quality),
-                Key::Resample => Recipe {
-                    entry_points: ["cover_screen", "resample"],
-                    groups: vec![&self.layouts.view, &self.layouts.picture],
-                    target: Some(COLOR_FORMAT.into()),
-                    depth: None,
-                    ..self.layouts.effect(Effect::Outline, Quality::Draft)
-                },
-            };
-            let module = &*self
-                .modules
-                .entry(recipe.shader.name)
-                .or_insert_with(|| self.gpu.module(recipe.shader));
-            let buffers: Vec<_> = recipe.buffers.into_iter().map(Some).collect();
-            let options = || wgpu::PipelineCompilationOptions {
-                constants: &recipe.constants,
-                ..Default::default()
-            };
-            let [vertex, fragment] = recipe.entry_points;
-            self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(fragment),
-                layout: Some(&self.gpu.pipeline_layout(&recipe.groups)),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some(vertex),
-                    compilation_options: options(),
-                    buffers: &buffers,
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: Some(fragment),
-                    compilation_options: options(),
-                    targets: &Vec::from_iter(recipe.target.map(Some)),
-                }),
-                primitive: recipe.primitive,
-                depth_stencil: recipe.depth,
-                multisample: wgpu::MultisampleState { count: recipe.samples, ..Default::default() },
-                multiview_mask: None,
-                cache: None,
-            })
-        })
-    }
+pub(super) struct Recipe<'a> {
+    pub(super) shader: inbetween_shaders::Shader,
+    pub(super) entry_points: [&'static str; 2],
+    pub(super) groups: Vec<&'a wgpu::BindGroupLayout>,
+    pub(super) buffers: Vec<VertexBufferLayout<'static>>,
+    pub(super) constants: Vec<(&'static str, f64)>,
+    pub(super) primitive: wgpu::PrimitiveState,
+    pub(super) target: Option<wgpu::ColorTargetState>,
+    pub(super) depth: Option<wgpu::DepthStencilState>,
+    pub(super) samples: u32,
 }
 
 fn stream(
@@ -218,7 +72,17 @@ fn shadow_taps(quality: Quality) -> (&'static str, f64) {
 }
 
 impl Layouts {
-    fn mesh(&self, purpose: Purpose, shape: Shape, finish: Finish) -> Recipe<'_> {
+    pub(super) fn resample(&self) -> Recipe<'_> {
+        Recipe {
+            entry_points: ["cover_screen", "resample"],
+            groups: vec![&self.view, &self.picture],
+            target: Some(COLOR_FORMAT.into()),
+            depth: None,
+            ..self.effect(Effect::Outline, Quality::Draft)
+        }
+    }
+
+    pub(super) fn mesh(&self, purpose: Purpose, shape: Shape, finish: Finish) -> Recipe<'_> {
         const UVS: [[wgpu::VertexAttribute; 1]; 4] = [
             vertex_attr_array![7 => Float32x2],
             vertex_attr_array![8 => Float32x2],
@@ -314,7 +178,7 @@ impl Layouts {
         recipe
     }
 
-    fn effect(&self, effect: Effect, quality: Quality) -> Recipe<'_> {
+    pub(super) fn effect(&self, effect: Effect, quality: Quality) -> Recipe<'_> {
         use inbetween_shaders::{BACKDROP, FILTER, OVERLAY};
         use {PrimitiveTopology::*, VertexStepMode::Instance};
         const BONES: &[wgpu::VertexAttribute] =

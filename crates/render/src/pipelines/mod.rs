@@ -1,0 +1,153 @@
+//! Render pipelines, compiled on first use.
+
+mod recipes;
+
+use std::collections::HashMap;
+
+use inbetween_core::{AlphaMode, Shading, Topology};
+use inbetween_gpu::{Gpu, entries};
+use inbetween_scene::Materials;
+use wgpu::TextureFormat;
+
+use crate::Quality;
+
+pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+pub(crate) const MASK_FORMAT: TextureFormat = TextureFormat::R8Unorm;
+pub(crate) const PLACEMENT_BYTES: u64 = 48;
+
+impl Quality {
+    pub(crate) fn samples(self) -> u32 {
+        if self == Self::Full { 4 } else { 1 }
+    }
+}
+
+/// How a part's vertices arrive and connect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
+    pub(crate) topology: Topology,
+    pub(crate) mirrored: bool,
+    pub(crate) double_sided: bool,
+    pub(crate) flat: bool,
+    pub(crate) tangents: bool,
+    /// A stream that is not there repeats one constant.
+    pub(crate) colors: bool,
+    pub(crate) uv_streams: [bool; inbetween_scene::UV_STREAMS],
+}
+
+/// What a material needs of the shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Finish {
+    pub(crate) shading: Shading,
+    pub(crate) alpha: AlphaMode,
+    pub(crate) glass: bool,
+    pub(crate) texture_bits: u32,
+    pub(crate) stream_bits: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Purpose {
+    Shade { quality: Quality, scene_lights: bool },
+    Paint { quality: Quality, heat: bool },
+    SolidParts(Quality),
+    Shadow,
+    Silhouette,
+}
+
+/// The passes that are not a mesh's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Effect {
+    Gradient,
+    Surroundings,
+    Grid,
+    GroundShadow,
+    Edges,
+    /// Edges with no surface behind them.
+    BareEdges,
+    Normals,
+    Outline,
+    Bones,
+    Strokes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Key {
+    Mesh(Purpose, Shape, Finish),
+    Effect(Effect, Quality),
+    Resample,
+}
+
+pub(crate) struct Layouts {
+    /// Group 0 of the passes that are not lit.
+    pub(crate) view: wgpu::BindGroupLayout,
+    material: wgpu::BindGroupLayout,
+    /// Group 0 of the main pass: the view and the lighting. All its pipelines have it, whether or
+    /// not they use it, so that changing pipeline never disturbs it.
+    pub(crate) lit_view: wgpu::BindGroupLayout,
+    pub(crate) picture: wgpu::BindGroupLayout,
+}
+
+pub(crate) struct Pipelines {
+    gpu: Gpu,
+    pub(crate) layouts: Layouts,
+    modules: HashMap<&'static str, wgpu::ShaderModule>,
+    compiled: HashMap<Key, wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        use entries::{COMPARISON, CUBE, DEPTH_ARRAY, SAMPLER, TEXTURE, UNIFORM};
+        let both = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let layouts = Layouts {
+            view: gpu.layout(both, &[UNIFORM]),
+            material: Materials::layout(gpu),
+            lit_view: gpu.layout(
+                both,
+                &[UNIFORM, UNIFORM, CUBE, TEXTURE, TEXTURE, SAMPLER, DEPTH_ARRAY, COMPARISON],
+            ),
+            picture: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER]),
+        };
+        Self { gpu: gpu.clone(), layouts, modules: HashMap::new(), compiled: HashMap::new() }
+    }
+
+    pub(crate) fn get(&mut self, key: Key) -> &wgpu::RenderPipeline {
+        self.compiled.entry(key).or_insert_with(|| {
+            let recipe = match key {
+                Key::Mesh(purpose, shape, finish) => self.layouts.mesh(purpose, shape, finish),
+                Key::Effect(effect, quality) => self.layouts.effect(effect, quality),
+                Key::Resample => self.layouts.resample(),
+            };
+            let module = &*self
+                .modules
+                .entry(recipe.shader.name)
+                .or_insert_with(|| self.gpu.module(recipe.shader));
+            let buffers: Vec<_> = recipe.buffers.into_iter().map(Some).collect();
+            let options = || wgpu::PipelineCompilationOptions {
+                constants: &recipe.constants,
+                ..Default::default()
+            };
+            let [vertex, fragment] = recipe.entry_points;
+            self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(fragment),
+                layout: Some(&self.gpu.pipeline_layout(&recipe.groups)),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(vertex),
+                    compilation_options: options(),
+                    buffers: &buffers,
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(fragment),
+                    compilation_options: options(),
+                    targets: &Vec::from_iter(recipe.target.map(Some)),
+                }),
+                primitive: recipe.primitive,
+                depth_stencil: recipe.depth,
+                multisample: wgpu::MultisampleState { count: recipe.samples, ..Default::default() },
+                multiview_mask: None,
+                cache: None,
+            })
+        })
+    }
+}
