@@ -105,12 +105,23 @@ impl Choice {
         })
     }
 
-    pub(crate) fn node(&self, document: &Document, wanted: &str) -> Result<NodeId> {
-        self.find(
-            "node",
-            wanted,
-            &Vec::from_iter((0..document.nodes.len()).map(|node| document.node_label(node))),
-        )
+    pub(crate) fn names_a_clip(&self) -> bool {
+        self.clip.is_some() || self.all_clips
+    }
+
+    /// Of several nodes with one name, the first that `suits`, if any does.
+    pub(crate) fn node(
+        &self,
+        document: &Document,
+        wanted: &str,
+        suits: impl Fn(NodeId) -> bool,
+    ) -> Result<NodeId> {
+        let labels: Vec<_> =
+            (0..document.nodes.len()).map(|node| document.node_label(node)).collect();
+        let first = self.find("node", wanted, &labels)?;
+        let namesake = (first..labels.len())
+            .find(|&node| labels[first] == wanted && labels[node] == wanted && suits(node));
+        Ok(namesake.unwrap_or(first))
     }
 
     fn targets(&self, document: &Document, wanted: &str) -> Result<Vec<(NodeId, usize)>> {
@@ -132,11 +143,13 @@ impl Choice {
     }
 
     fn find(&self, kind: &str, wanted: &str, labels: &[String]) -> Result<usize> {
-        const LISTED: usize = 20;
+        const LISTED: usize = 8;
         position(wanted, labels).ok_or_else(|| {
-            let mut known: Vec<_> = labels
+            let mut likeliest: Vec<_> = labels.iter().enumerate().collect();
+            likeliest
+                .sort_by_key(|(_, label)| !label.to_lowercase().contains(&wanted.to_lowercase()));
+            let mut known: Vec<_> = likeliest
                 .iter()
-                .enumerate()
                 .take(LISTED)
                 .map(|(index, label)| format!("{index} \"{label}\""))
                 .collect();

@@ -84,6 +84,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         }
     }
     let chosen = args.choice.open()?;
+    if args.time.is_empty() && args.choice.names_a_clip() {
+        report::notice(&args.choice.file, "with no --time, this is the rest pose");
+    }
     let (document, in_file) = (&*chosen.document, || args.choice.file.display().to_string());
     let parts = if document.scenes[chosen.scene].implied {
         Vec::new()
@@ -163,18 +166,16 @@ fn find_vertex(
     parts: &[Part],
     (node, primitive, vertex): &(String, usize, usize),
 ) -> Result<(Part, usize)> {
-    let id = args.choice.node(document, node)?;
-    let part = parts.iter().find(|part| {
-        (part.node, part.primitive) == (id, *primitive)
-            && *vertex < part.geometry(document).positions.len()
-    });
-    let file = args.choice.file.display();
-    let missing = || {
-        report::bad_call(format!(
-            "{file}: node \"{node}\" shows no vertex {vertex} in a primitive {primitive}"
-        ))
+    let id = args.choice.node(document, node, |id| document.nodes[id].mesh.is_some())?;
+    let part = parts.iter().find(|part| (part.node, part.primitive) == (id, *primitive));
+    let wrong = |cause: String| {
+        report::bad_call(format!("{}: node \"{node}\" {cause}", args.choice.file.display()))
     };
-    Ok((*part.ok_or_else(missing)?, *vertex))
+    let part = part.ok_or_else(|| wrong(format!("shows no primitive {primitive}")))?;
+    match part.geometry(document).positions.len() {
+        count if *vertex < count => Ok((*part, *vertex)),
+        count => Err(wrong(format!("has vertices 0 to {} in primitive {primitive}", count - 1))),
+    }
 }
 
 fn place(

@@ -18,8 +18,8 @@ struct OnGround {
 
 @vertex
 fn lay_grid(@builtin(vertex_index) corner: u32) -> OnGround {
-    let side = (vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0) * lighting.ground.w;
-    let world = lighting.ground.xyz + vec3f(side.x, 0.0, side.y);
+    let side = (vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0) * lighting.grid.w;
+    let world = lighting.grid.xyz + (lighting.grid_axes * side).xyz;
     return OnGround(to_clip(world), world);
 }
 
@@ -35,10 +35,14 @@ fn grid_coverage(at: vec2f, pixel: vec2f, step: f32) -> f32 {
     return max(lines.x * apart.x, lines.y * apart.y);
 }
 
+fn axis_color(axis: vec3f) -> vec4f {
+    return vec4f(mat3x3f(0.65, 0.10, 0.10, 0.20, 0.50, 0.10, 0.12, 0.25, 0.75) * axis, 1.0);
+}
+
 // The result is premultiplied.
 @fragment
 fn grid(in: OnGround) -> @location(0) vec4f {
-    let at = in.world.xz;
+    let at = vec4f(in.world, 1.0) * lighting.grid_axes;
     let pixel = max(fwidth(at), vec2f(1e-20));
     let step = lighting.grid_step;
     // As the camera backs away, each set of lines takes on the look of the next finer one.
@@ -48,16 +52,16 @@ fn grid(in: OnGround) -> @location(0) vec4f {
     );
     var color = vec4f(0.8, 0.85, 1.0, 1.0) * lines;
     let axes = line_coverage(abs(at), pixel) * 0.5;
-    color = mix(color, vec4f(0.12, 0.25, 0.75, 1.0), axes.x);
-    color = mix(color, vec4f(0.65, 0.10, 0.10, 1.0), axes.y);
-    let nearness = 1.0 - smoothstep(0.1, 1.0, distance(at, lighting.ground.xz) / lighting.ground.w);
+    color = mix(color, axis_color(lighting.grid_axes[1].xyz), axes.x);
+    color = mix(color, axis_color(lighting.grid_axes[0].xyz), axes.y);
+    let nearness = 1.0 - smoothstep(0.1, 1.0, distance(in.world, lighting.grid.xyz) / lighting.grid.w);
     return color * nearness * nearness;
 }
 
 @vertex
 fn lay_shadow(@builtin(vertex_index) corner: u32) -> OnGround {
     let at = select(lighting.shadow_patch.xy, lighting.shadow_patch.zw, vec2((corner & 1u) != 0u, corner >= 2u));
-    let world = vec3f(at.x, lighting.ground.y, at.y);
+    let world = vec3f(at.x, lighting.ground, at.y);
     return OnGround(to_clip(world), world);
 }
 

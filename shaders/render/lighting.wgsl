@@ -33,13 +33,16 @@ struct Lighting {
     turn: vec2f,
     strength: f32,
     roughest_level: f32,
-    // The point below the camera's target, and how far from it the ground is drawn.
-    ground: vec4f,
+    // The grid's middle, and how far from it the grid is drawn.
+    grid: vec4f,
+    // Its two directions. Dotted with (point, 1), they give the point's place on it.
+    grid_axes: mat2x4f,
     // The least and greatest X and Z at which the key light's shadow can fall on the ground.
     shadow_patch: vec4f,
     // The spacing of the finest grid lines, and how visible they are.
     grid_step: f32,
     grid_fade: f32,
+    ground: f32,
     count: u32,
     layers: array<mat4x4f, MOST_SHADOW_LAYERS>,
     // The first is the environment's key light.

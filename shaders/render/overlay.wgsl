@@ -21,7 +21,7 @@ fn edge(vertex: Placed) -> Tinted {
 @vertex
 fn normal(vertex: Placed, @builtin(vertex_index) end: u32) -> Tinted {
     let world = world_position(vertex) + world_normal(vertex) * view.normal_length * f32(end);
-    return Tinted(over_surface(world), vec4f(0.1, 0.7, 1.0, 0.9));
+    return Tinted(over_surface(world), vec4f(0.1, 0.7, 1.0, 0.75));
 }
 
 // An octahedron from `head` to `tail`, of 24 vertices. `side` goes from its axis to one corner.

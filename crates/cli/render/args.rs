@@ -101,6 +101,7 @@ pub(super) enum Extra {
     Skeleton,
     Wireframe,
     Normals,
+    #[value(alias = "joint-colours")]
     JointColors,
     Surroundings,
 }

@@ -23,17 +23,22 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if kind == OutputKind::Still && args.frames.is_some_and(|[first, last]| first < last) {
         return Err(wrong_name("several frames need #### in the name, for their numbers"));
     }
+    if args.weights.is_some() && args.show.contains(&Extra::JointColors) {
+        return Err(report::bad_call(
+            "--weights and --show joint-colors both paint the skin, so give only one",
+        ));
+    }
     let [width, height] = args.size;
     if args.compare && width < 2 {
         return Err(report::bad_call("--compare needs a picture at least 2 pixels wide"));
     }
     let chosen = args.choice.open()?;
     let (document, in_file) = (&*chosen.document, || args.choice.file.display().to_string());
-    let node = |name: &Option<String>| {
-        name.as_ref().map(|name| args.choice.node(document, name)).transpose()
+    let node = |name: &Option<String>, suits: &dyn Fn(usize) -> bool| {
+        name.as_ref().map(|name| args.choice.node(document, name, suits)).transpose()
     };
-    let (camera, followed, focus) =
-        (node(&args.camera)?, node(&args.follow)?, focus(args, document)?);
+    let camera = node(&args.camera, &|node| document.nodes[node].camera.is_some())?;
+    let (followed, focus) = (node(&args.follow, &|_| true)?, focus(args, document)?);
     if let Some(node) = camera.filter(|&node| document.nodes[node].camera.is_none()) {
         return Err(report::bad_call(format!(
             "{}: node \"{}\" has no camera",
@@ -51,6 +56,15 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             "{}: the clip has {last} frames. Choose some with --frames",
             in_file()
         )));
+    }
+    if args.frames.is_some() && last > rate.frame(duration) + 1 {
+        report::notice(
+            &args.choice.file,
+            format!(
+                "the clip ends at frame {}; later frames hold its last pose",
+                rate.frame(duration)
+            ),
+        );
     }
     let moment = |frame: i64| Moment {
         playing,
@@ -124,9 +138,14 @@ fn frames(args: &Args, kind: OutputKind, rate: FrameRate, duration: f64) -> [i64
 }
 
 fn focus(args: &Args, document: &Document) -> Result<Focus> {
-    let node = |name: &String| args.choice.node(document, name);
-    let selected = args.weights.as_ref().map(node).transpose()?;
-    if let Some(node) = selected.filter(|&node| !document.joint_mask()[node]) {
+    let (node, is_joint) =
+        (|name: &String| args.choice.node(document, name, |_| true), document.joint_mask());
+    let selected = args
+        .weights
+        .as_ref()
+        .map(|name| args.choice.node(document, name, |node| is_joint[node]))
+        .transpose()?;
+    if let Some(node) = selected.filter(|&node| !is_joint[node]) {
         let (file, name) = (args.choice.file.display(), document.node_label(node));
         return Err(report::bad_call(format!(
             "{file}: node \"{name}\" is not a joint of any skin"

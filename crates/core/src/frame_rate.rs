@@ -39,6 +39,9 @@ impl FrameRate {
         if let Some(rate) = lists.first().and_then(|densest| baked_rate(densest)) {
             return Self(rate);
         }
+        if let Some(rate) = lists.first().and_then(|densest| prevailing_rate(densest)) {
+            return Self(rate);
+        }
         let times: Vec<f32> =
             lists.iter().flat_map(|times| times.iter().take(KEYS).copied()).collect();
         let misses = |rate: f64| times.iter().filter(|&&time| !on_frame(time.into(), rate)).count();
@@ -84,6 +87,13 @@ fn baked_rate(times: &[f32]) -> Option<f64> {
     [named, measured].into_iter().find(|&rate| (11.5..=2000.0).contains(&rate) && even(rate))
 }
 
+/// The usual rate that most keys are one frame apart at, as in a baked clip with a splice in it.
+fn prevailing_rate(times: &[f32]) -> Option<f64> {
+    let gaps = || times.windows(2).take(KEYS).map(|pair| f64::from(pair[1] - pair[0]));
+    let single = |rate: f64| gaps().filter(|gap| (gap * rate - 1.0).abs() < 0.005).count();
+    USUAL.into_iter().find(|&rate| single(rate) >= 8 && 4 * single(rate) >= 3 * gaps().count())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -114,6 +124,16 @@ mod tests {
         assert_eq!(rate_of([0.0, 1.0, 2.0]), 30.0);
         assert_eq!(rate_of([0.0, 0.371_23, 1.114_56]), 30.0);
         assert_eq!(rate_of([0.5; 20]), 30.0);
+    }
+
+    #[test]
+    fn a_splice_does_not_change_the_rate() {
+        assert_eq!(
+            rate_of(
+                (0..25).map(|key| f64::from(key) / 24.0 + if key > 16 { 3.8 / 24.0 } else { 0.0 })
+            ),
+            24.0
+        );
     }
 
     #[test]

@@ -63,6 +63,13 @@ impl Topology {
 }
 
 impl Mesh {
+    /// Whether a morph target changes anything. Exporters often give every mesh every target.
+    pub fn target_has_effect(&self, target: usize) -> bool {
+        let targets = self.primitives.iter().filter_map(|primitive| primitive.targets.get(target));
+        let offsets = targets.flat_map(|target| [&target.positions, &target.normals]).flatten();
+        offsets.flat_map(|offsets| offsets.as_flattened()).any(|offset| offset.abs() > 1e-6)
+    }
+
     pub fn target_count(&self) -> usize {
         self.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
     }

@@ -145,15 +145,15 @@ impl Session {
             ShowAll => (self.focus.hidden, self.focus.isolated) = Default::default(),
             ResetMorphs => self.morphs.clear(),
 
-            FrameSelected | FrameAll => {
-                let node = selected.filter(|_| command == FrameSelected);
-                self.camera.frame(
-                    node.map_or_else(
-                        || self.stage.hull(&self.focus),
-                        |node| self.stage.hull_of(node),
-                    ),
-                );
-            }
+            FrameSelected => self.camera.frame(
+                selected
+                    .map_or_else(|| self.stage.hull(&self.focus), |node| self.stage.hull_of(node)),
+                None,
+            ),
+            FrameAll => self.camera.frame(
+                self.stage.hull_over(playback.playing(), &self.focus),
+                Some(playback.playing()),
+            ),
             Front => self.camera.look_from(Side::Front),
             Back => self.camera.look_from(Side::Back),
             Right => self.camera.look_from(Side::Right),

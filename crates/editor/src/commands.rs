@@ -69,7 +69,7 @@ commands! {
     ResetMorphs "Reset Morph Sliders" [] "Give the weights back to the clip",
 
     FrameSelected "Frame Selected" [key(F), key(Period)] "",
-    FrameAll "Frame All" [key(A)] "",
+    FrameAll "Frame All" [key(A)] "Everywhere that the clip goes",
     Front "Front" [key(Num1)] "",
     Back "Back" [ctrl(Num1)] "",
     Right "Right" [key(Num3)] "",

@@ -54,6 +54,8 @@ pub(crate) fn install(context: &egui::Context) {
             (vec2(6.0, 5.0), vec2(8.0, 3.0), vec2(44.0, ROW));
         (spacing.slider_rail_height, spacing.menu_margin) = (4.0, 6.into());
 
+        (spacing.scroll.dormant_handle_opacity, spacing.scroll.floating_width) = (0.25, 3.0);
+
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (CHROME, PANEL, WELL);
         (visuals.window_stroke, visuals.weak_text_color) = (Stroke::new(1.0, RAISED), Some(DIM));

@@ -21,13 +21,63 @@ pub(crate) fn paint_icon(ui: &Ui, rect: Rect, icon: MaterialIcon, color: Color32
     ui.painter().text(rect.center(), Align2::CENTER_CENTER, icon.codepoint, theme::ICON, color);
 }
 
-/// One line at the left of `rect`, cut short to fit.
-pub(crate) fn paint_line(ui: &Ui, rect: Rect, text: &str, font: FontId, color: Color32) {
-    let mut job =
-        egui::text::LayoutJob::simple_singleline(crate::fonts::in_reading_order(text), font, color);
-    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
-    let galley = ui.painter().layout_job(job);
+/// One line at the left of `rect`. A name that does not fit loses its middle, since names in a rig
+/// often differ only at the end. Returns whether it was cut.
+pub(crate) fn paint_line(ui: &Ui, rect: Rect, text: &str, font: FontId, color: Color32) -> bool {
+    /// No panel is wide enough for more.
+    const LONGEST: usize = 200;
+    let letters: Vec<char> = crate::fonts::in_reading_order(text).chars().collect();
+    let layout = |kept: usize| {
+        let (head, tail) = (&letters[..kept.div_ceil(2)], &letters[letters.len() - kept / 2..]);
+        let gap = (kept < letters.len()).then_some(&'…');
+        ui.painter().layout_no_wrap(
+            head.iter().chain(gap).chain(tail).collect(),
+            font.clone(),
+            color,
+        )
+    };
+    let mut kept = letters.len().min(LONGEST);
+    let mut galley = layout(kept);
+    while galley.size().x > rect.width() && kept > 0 {
+        kept = ((kept as f32 * rect.width() / galley.size().x) as usize).min(kept - 1);
+        galley = layout(kept);
+    }
     ui.painter().galley(rect.left_center() - vec2(0.0, galley.size().y / 2.0), galley, color);
+    kept < letters.len()
+}
+
+/// A text field with a magnifier, and a button that clears it. Escape clears it too.
+pub(crate) fn search_box(ui: &mut Ui, query: &mut String, label: &str) -> Response {
+    let margin = egui::Margin { left: 24, right: 22, top: 4, bottom: 4 };
+    let mut field = ui.add(
+        egui::TextEdit::singleline(query)
+            .hint_text("Search")
+            .margin(margin)
+            .desired_width(f32::INFINITY),
+    );
+    field.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, label));
+    paint_icon(ui, field.rect.with_max_x(field.rect.left() + 24.0), ICON_SEARCH, theme::FAINT);
+    if !query.is_empty() {
+        let cross = ui.interact(
+            field.rect.with_min_x(field.rect.right() - 22.0),
+            field.id.with("clear"),
+            Sense::CLICK,
+        );
+        cross.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Clear the search"));
+        paint_icon(
+            ui,
+            cross.rect,
+            ICON_CLOSE,
+            if cross.hovered() { theme::BRIGHT } else { theme::DIM },
+        );
+        if cross.clicked()
+            || (field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Escape)))
+        {
+            query.clear();
+            field.mark_changed();
+        }
+    }
+    field
 }
 
 /// The background of a full-width row of a list.
@@ -39,6 +89,12 @@ pub(crate) fn list_row(ui: &mut Ui, label: &str, selected: bool) -> Response {
         ui.painter().rect_filled(rect, 3.0, if selected { theme::ACTIVE } else { theme::RAISED });
     }
     response
+}
+
+/// Scrolls to a row of a list that lays out only its `shown` rows.
+pub(crate) fn reveal_row(ui: &Ui, row: usize, shown: &std::ops::Range<usize>, height: f32) {
+    let top = ui.max_rect().left_top() + vec2(0.0, (row as f32 - shown.start as f32) * height);
+    ui.scroll_to_rect(Rect::from_min_size(top, vec2(1.0, height)), None);
 }
 
 /// What a panel says when it has nothing to show.
@@ -58,13 +114,16 @@ pub(crate) fn section(ui: &mut Ui, title: &str) {
 
 /// A name on the left, and whatever `add` adds on the right.
 pub(crate) fn property<T>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui) -> T) -> T {
+    labelled_row(ui, name, 0.3, add)
+}
+
+fn labelled_row<T>(ui: &mut Ui, name: &str, share: f32, add: impl FnOnce(&mut Ui) -> T) -> T {
     let row = ui.horizontal(|ui| {
         let (rect, response) = ui.allocate_exact_size(
-            vec2((0.3 * ui.available_width()).clamp(56.0, 150.0), 18.0),
+            vec2((share * ui.available_width()).clamp(56.0, 200.0), 18.0),
             Sense::hover(),
         );
-        paint_line(ui, rect, name, theme::BODY, theme::DIM);
-        if name.chars().count() > 10 {
+        if paint_line(ui, rect, name, theme::BODY, theme::DIM) {
             response.on_hover_text(name);
         }
         add(ui)
@@ -80,7 +139,7 @@ pub(crate) fn slider(
     range: std::ops::RangeInclusive<f32>,
     suffix: &str,
 ) -> Response {
-    property(ui, name, |ui| {
+    labelled_row(ui, name, 0.4, |ui| {
         ui.spacing_mut().slider_width = (ui.available_width() - 62.0).max(20.0);
         ui.spacing_mut().interact_size = vec2(54.0, 18.0);
         let decimals = if range.end() - range.start() > 100.0 { 0 } else { 2 };
@@ -120,7 +179,7 @@ pub(crate) fn node_kind(node: &Node, is_joint: bool) -> (MaterialIcon, Color32, 
 pub(crate) fn shortcut_text(context: &egui::Context, shortcut: &egui::KeyboardShortcut) -> String {
     let (text, key) = (context.format_shortcut(shortcut), shortcut.logical_key);
     match text.strip_suffix(key.name()) {
-        Some(modifiers) if key.symbol_or_name().is_ascii() => {
+        Some(modifiers) if !matches!(key.name(), "Left" | "Right" | "Up" | "Down") => {
             format!("{modifiers}{}", key.symbol_or_name())
         }
         _ => text,

@@ -136,7 +136,7 @@ impl Open {
                 Icon::from_rgba(icon.pixels.into_flattened(), icon.width, icon.height).ok(),
             )
             .with_inner_size(winit::dpi::LogicalSize::new(width, height))
-            .with_min_inner_size(winit::dpi::LogicalSize::new(640.0, 400.0));
+            .with_min_inner_size(winit::dpi::LogicalSize::new(width.min(640.0), height.min(400.0)));
         let window = Arc::new(event_loop.create_window(attributes).map_err(unopened)?);
         let instance = Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
             event_loop.owned_display_handle(),

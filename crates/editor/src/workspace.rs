@@ -161,6 +161,7 @@ impl Workspace {
         if path != self.preferences.environment {
             self.preferences.look.surroundings = path.is_some();
         }
+        self.problem = self.problem.take().filter(|_| self.session.is_none());
         self.preferences.environment = path;
         self.renderer.environment = environment;
         self.generation += 1;

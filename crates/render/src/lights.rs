@@ -36,12 +36,13 @@ pub(crate) struct LightingUniform {
     turn: Vec2,
     strength: f32,
     roughest_level: f32,
-    ground: Vec4,
+    grid: Vec4,
+    grid_axes: [Vec4; 2],
     shadow_patch: [Vec2; 2],
     grid_step: f32,
     grid_fade: f32,
+    ground: f32,
     count: u32,
-    padding: u32,
     layers: [Mat4; MOST_SHADOW_LAYERS],
     lights: [LightUniform; MOST_LIGHTS],
 }
@@ -127,7 +128,20 @@ impl LightingUniform {
         let target = shot.eye.position + shot.eye.forward() * shot.eye.focus;
         let scale = shot.eye.focus + (target.y - shot.ground).abs();
         // Just below its height, so that it loses to a floor of the scene's own.
-        self.ground = Vec4::new(target.x, shot.ground - 5e-4 * scale, target.z, 3.0 * scale);
+        self.ground = shot.ground - 5e-4 * scale;
+        // Seen along X or Z, the ground is edge-on, so the grid stands behind the scene instead.
+        let (forward, upward) = (shot.eye.forward(), Vec4::Y.with_w(-shot.ground));
+        let behind = target + forward * 10.0 * scale;
+        let (middle, axes) = match forward
+            .abs()
+            .to_array()
+            .map(|along| along > 0.9999 && !shot.eye.is_perspective())
+        {
+            [true, ..] => (behind, [Vec4::Z, upward]),
+            [.., true] => (behind, [Vec4::X, upward]),
+            _ => (target.with_y(self.ground), [Vec4::X, Vec4::Z]),
+        };
+        (self.grid, self.grid_axes) = (middle.extend(3.0 * scale), axes);
         let decade = (scale / 8.0).log10();
         self.grid_step = 10f32.powf(decade.floor());
         self.grid_fade = 1.0 - (decade - decade.floor());

@@ -33,6 +33,10 @@ impl Hull {
         }
     }
 
+    pub fn merge(&mut self, other: &Self) {
+        other.points().for_each(|point| self.add(Aabb::around([point])));
+    }
+
     pub(crate) fn points(&self) -> impl Iterator<Item = Vec3> {
         self.tips.iter().map(|&tip| tip.into())
     }

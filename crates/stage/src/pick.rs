@@ -47,8 +47,17 @@ impl Stage {
         nearest(points, JOINT_REACH).or_else(|| nearest(bones, LINE_REACH))
     }
 
-    /// Like [`pick`](Self::pick), but blind to overlays.
-    pub fn pick_mesh(&self, view: &View, at: Vec2, size: Vec2) -> Option<Picked> {
+    /// The vertex nearest to a point of a picture, which may be a little off the mesh.
+    pub fn pick_vertex(&self, view: &View, at: Vec2, size: Vec2) -> Option<VertexId> {
+        let around = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y];
+        let nudges =
+            [4.0, 10.0].into_iter().flat_map(|reach| around.map(|direction| direction * reach));
+        std::iter::once(Vec2::ZERO)
+            .chain(nudges)
+            .find_map(|nudge| self.pick_mesh(view, at + nudge, size)?.vertex)
+    }
+
+    fn pick_mesh(&self, view: &View, at: Vec2, size: Vec2) -> Option<Picked> {
         if !(view.display.look.meshes || view.display.look.wireframe) {
             return None;
         }

@@ -51,7 +51,11 @@ pub(crate) struct Limb {
 impl Stage {
     /// The joints that the view shows: those of shown nodes, and those that drive a shown skin.
     pub(crate) fn limbs(&self, view: &View, visibility: &Visibility) -> Vec<Limb> {
-        if !view.display.skeleton && !self.parts().is_empty() {
+        let has_surfaces = view.display.look.meshes || view.display.look.wireframe;
+        if !view.display.skeleton
+            && has_surfaces
+            && self.parts().iter().any(|part| visibility.shown[part.node])
+        {
             return Vec::new();
         }
         let mut shown = visibility.shown.clone();
@@ -81,11 +85,11 @@ impl Stage {
     ) -> (Vec<Bone>, Vec<Stroke>) {
         let color = |joint: NodeId| match view.display.coloring {
             _ if view.focus.selected == Some(joint) => SELECTION_COLOR,
-            Coloring::Joints => joint_color(joint),
+            Coloring::Joints => joint_color(joint).lerp(Vec4::ONE, 0.35),
             _ => BONE_COLOR,
         };
         let limbs = self.limbs(view, visibility);
-        let widest = 0.025 * self.footing().radius;
+        let widest = 0.016 * self.footing().radius;
         let mut bones = Vec::new();
         for limb in &limbs {
             let Some((owner, head)) = limb.from else { continue };

@@ -177,7 +177,7 @@ impl Stage {
             pixels_per_point: output.pixels_per_point,
             ground: self.footing().ground,
             dimming: if view.display.look.dim_blinding_lights { self.dimming() } else { 1.0 },
-            normal_length: 0.012 * view.eye.focus.min(4.0 * self.footing().radius),
+            normal_length: 0.007 * view.eye.focus.min(4.0 * self.footing().radius),
             outlined: &outlined,
             paint: self.painter.paint(),
             bones: &bones,

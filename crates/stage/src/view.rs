@@ -23,7 +23,7 @@ pub struct View {
 pub struct Display {
     pub look: Look,
     pub coloring: Coloring,
-    /// A scene with no mesh shows its skeleton anyway.
+    /// The skeleton is shown anyway when no surface is.
     pub skeleton: bool,
     /// Marks lights and cameras.
     pub glyphs: bool,

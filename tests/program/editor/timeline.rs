@@ -78,8 +78,8 @@ fn clips_are_chosen_from_the_list_or_played_all_at_once() {
         desk.click_at(desk.ruler_at(0.5));
         ["Lower", "Upper"].map(|joint| {
             desk.click(Role::ListItem, joint);
-            !(desk.has(Role::Cell, "Rotation Y: 0.000")
-                && desk.has(Role::Cell, "Rotation Z: 0.000"))
+            !(desk.has(Role::Cell, "Rotation ° Y: 0.000")
+                && desk.has(Role::Cell, "Rotation ° Z: 0.000"))
         })
     };
     assert_eq!(turns(&mut desk), [false, true]);
@@ -88,5 +88,31 @@ fn clips_are_chosen_from_the_list_or_played_all_at_once() {
     desk.click(Role::CheckBox, "All at once");
     assert_eq!(turns(&mut desk), [true, true]);
     desk.press(Key::R);
-    assert!(desk.has(Role::Cell, "Rotation Y: 0.000") && desk.says("Rest pose"));
+    assert!(desk.has(Role::Cell, "Rotation ° Y: 0.000") && desk.says("Rest pose"));
+}
+
+#[test]
+fn a_zoomed_timeline_keeps_the_playhead_in_view() {
+    let mut desk = Desk::twist(&Folder::new());
+    desk.send([Event::PointerMoved(desk.ruler_at(0.0)), Event::Zoom(10.0)]);
+    desk.harness.step();
+    assert!(!desk.has(Role::Splitter, "End of the range"));
+    desk.press(Key::End);
+    assert!(
+        desk.has(Role::Splitter, "End of the range")
+            && !desk.has(Role::Splitter, "Start of the range")
+    );
+}
+
+#[test]
+fn a_long_list_of_clips_can_be_searched() {
+    let folder = Folder::new();
+    folder.write_twist("twist.glb", |json| {
+        json["animations"] = (0..40).map(|clip| json["animations"][clip / 39].clone()).collect()
+    });
+    let mut desk = Desk::twist(&folder);
+    assert!(desk.has(Role::ListItem, "Twist (1)") && !desk.has(Role::ListItem, "Bend"));
+    desk.click(Role::TextInput, "Search clips");
+    desk.type_text("bE");
+    assert!(desk.has(Role::ListItem, "Bend") && !desk.has(Role::ListItem, "Twist (1)"));
 }

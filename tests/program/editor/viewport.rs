@@ -114,9 +114,9 @@ fn clicks_select_meshes_joints_and_vertices() {
 fn side_by_side_reports_the_volume_that_each_method_loses() {
     let mut desk = Desk::twist(&Folder::new());
     desk.click(Role::Button, "Both");
-    assert!(desk.says("Keeps its volume") && !desk.says("Loses"));
+    assert!(desk.says("keeps its volume") && !desk.says("loses"));
     desk.click_at(desk.rect(Role::Canvas, "Time ruler").center());
-    assert!(desk.says("Loses 30.9% of its volume") && desk.says("Loses 0.2% of its volume"));
+    assert!(desk.says("loses 30.9% of its volume") && desk.says("loses 0.2% of its volume"));
 }
 
 #[test]
@@ -133,4 +133,18 @@ fn a_dense_screen_gets_a_picture_of_its_own_resolution() {
         even.len() > 200 && odd.len() > 200,
         "a stretched picture has edges at only every other pixel"
     );
+}
+
+#[test]
+fn the_view_makes_room_for_a_clip_that_goes_further() {
+    let mut desk = Desk::start(&Folder::new(), Vec::new(), 1.0);
+    desk.click(Role::ListItem, "Jump");
+    desk.click_at(desk.rect(Role::Canvas, "Time ruler").center());
+    let picture = desk.picture();
+    let highest_pink = picture
+        .enumerate_pixels()
+        .find(|(x, _, pixel)| *x < picture.width() - 100 && pixel[0] > 180)
+        .unwrap()
+        .1;
+    assert!((5..100).contains(&highest_pink), "{highest_pink}");
 }

@@ -33,7 +33,7 @@ pub(crate) fn status_bar(ui: &mut Ui, workspace: &mut Workspace) {
                         grouped(geometry().map(|geometry| geometry.positions.len()).sum());
                     let joints =
                         grouped(session.is_joint.iter().filter(|&&is_joint| is_joint).count());
-                    ui.weak(format!("{vertices} vertices  ·  {joints} joints"));
+                    ui.weak(format!("{vertices} vertices in the scene  ·  {joints} joints"));
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| activity(ui, workspace));
             });

@@ -2,7 +2,11 @@
 
 use egui::Ui;
 
-use crate::{commands::Command, widgets::section};
+use super::menus::INTERFACE_SIZES;
+use crate::{
+    commands::Command,
+    widgets::{section, shortcut_text},
+};
 
 const POINTER: [(&str, &[(&str, &str)]); 3] = [
     (
@@ -47,21 +51,24 @@ pub(super) fn shortcuts(ui: &mut Ui) {
     let height = screen.height() - 150.0;
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(28.0, 3.0);
-        ui.columns_const(|[pointer, first, second]| {
+        let count = if ui.available_width() > 700.0 { 3 } else { 1 };
+        ui.columns(count, |columns| {
             for (title, rows) in POINTER {
-                section(pointer, title);
-                rows.iter().for_each(|(action, how)| row(pointer, action, how));
+                section(&mut columns[0], title);
+                rows.iter().for_each(|(action, how)| row(&mut columns[0], action, how));
             }
-            let bound: Vec<_> =
-                Command::ALL.iter().filter(|command| !command.shortcuts().is_empty()).collect();
-            for ((ui, title), commands) in [(first, "Keys"), (second, "")]
-                .into_iter()
-                .zip(bound.chunks(bound.len().div_ceil(2)))
-            {
-                section(ui, title);
-                commands
-                    .iter()
-                    .for_each(|command| row(ui, command.label(), &command.shortcut_text(ui.ctx())));
+            let commands = Command::ALL
+                .iter()
+                .filter_map(|command| Some((command.label(), command.shortcuts().first()?)));
+            let bound: Vec<_> = commands
+                .chain(INTERFACE_SIZES.iter().map(|(label, shortcut, _)| (*label, shortcut)))
+                .collect();
+            for (index, half) in bound.chunks(bound.len().div_ceil(2)).enumerate() {
+                let ui = &mut columns[(index + 1) % count];
+                section(ui, ["Keys", ""][index]);
+                half.iter().for_each(|(label, shortcut)| {
+                    row(ui, label, &shortcut_text(ui.ctx(), shortcut))
+                });
             }
         });
     });

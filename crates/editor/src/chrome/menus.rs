@@ -1,6 +1,9 @@
 //! The menu bar.
 
-use egui::Ui;
+use egui::{
+    Context, KeyboardShortcut, Ui,
+    gui_zoom::{kb_shortcuts, zoom_in, zoom_out},
+};
 
 use crate::{
     commands::Command::{self, *},
@@ -10,6 +13,15 @@ use crate::{
     widgets::{menu_gutter, menu_row, shortcut_text},
     workspace::Workspace,
 };
+
+type Resize = fn(&Context);
+
+/// egui itself acts on these shortcuts.
+pub(super) const INTERFACE_SIZES: [(&str, KeyboardShortcut, Resize); 3] = [
+    ("Larger Interface", kb_shortcuts::ZOOM_IN, zoom_in),
+    ("Smaller Interface", kb_shortcuts::ZOOM_OUT, zoom_out),
+    ("Normal Size", kb_shortcuts::ZOOM_RESET, |context| context.set_zoom_factor(1.0)),
+];
 
 pub(crate) fn menu_bar(ui: &mut Ui, workspace: &mut Workspace) {
     let frame = egui::Frame::new().fill(theme::CHROME).inner_margin(egui::Margin::symmetric(6, 3));
@@ -142,13 +154,7 @@ fn window_menu(ui: &mut Ui, workspace: &mut Workspace) {
         }
     }
     groups(ui, workspace, &[&[], &[ResetLayout], &[]]);
-    use egui::gui_zoom::{kb_shortcuts, zoom_in, zoom_out};
-    let sizes: [(_, _, fn(&egui::Context)); 3] = [
-        ("Larger Interface", kb_shortcuts::ZOOM_IN, zoom_in),
-        ("Smaller Interface", kb_shortcuts::ZOOM_OUT, zoom_out),
-        ("Normal Size", kb_shortcuts::ZOOM_RESET, |context| context.set_zoom_factor(1.0)),
-    ];
-    for (label, shortcut, resize) in sizes {
+    for (label, shortcut, resize) in INTERFACE_SIZES {
         if menu_row(ui, label, &shortcut_text(ui.ctx(), &shortcut), false).clicked() {
             resize(ui.ctx());
         }

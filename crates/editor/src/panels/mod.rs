@@ -39,12 +39,3 @@ fn scrolling(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
             .show(ui, contents);
     });
 }
-
-/// A strip of controls across the top of a panel. It takes a second line if the panel is narrow.
-fn toolbar(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    ui.spacing_mut().item_spacing.y = 0.0;
-    egui::Frame::new().inner_margin(egui::Margin::symmetric(6, 4)).show(ui, |ui| {
-        ui.spacing_mut().item_spacing = egui::vec2(2.0, 4.0);
-        ui.horizontal_wrapped(contents);
-    });
-}

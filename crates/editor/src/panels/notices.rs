@@ -15,7 +15,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
     ui.weak("These affect only what is shown. The file itself is not changed.");
     for notice in &session.content.notices {
         ui.horizontal_top(|ui| {
-            ui.label(RichText::new(ICON_WARNING.codepoint).font(theme::ICON).color(theme::WARNING));
+            ui.label(RichText::new(ICON_WARNING.codepoint).size(13.0).color(theme::WARNING));
             ui.add(Label::new(notice.to_string()).wrap().selectable(true));
         });
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use egui::{Rect, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Rect, Role, Sense, Ui, WidgetInfo};
 use egui_material_icons::{MaterialIcon, icons::*};
 use inbetween_core::{Document, NodeId};
 
@@ -10,7 +10,7 @@ use crate::{
     commands::Command,
     session::Session,
     theme,
-    widgets::{empty_state, list_row, node_kind, paint_icon, paint_line},
+    widgets::{empty_state, list_row, node_kind, paint_icon, paint_line, reveal_row, search_box},
     workspace::Workspace,
 };
 
@@ -66,34 +66,18 @@ impl Outliner {
             });
             menu.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, "Scene"));
         }
-        let margin = egui::Margin { left: 24, right: 4, top: 4, bottom: 4 };
-        let search = ui.add(
-            egui::TextEdit::singleline(&mut self.query)
-                .hint_text("Search")
-                .margin(margin)
-                .desired_width(f32::INFINITY),
-        );
-        search.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Search nodes"));
-        paint_icon(
-            ui,
-            search.rect.with_max_x(search.rect.left() + 24.0),
-            ICON_SEARCH,
-            theme::FAINT,
-        );
+        let search = search_box(ui, &mut self.query, "Search nodes");
         if std::mem::take(&mut workspace.wants_search) {
             self.query.clear();
             search.request_focus();
         }
-        let ended_with = |key| search.lost_focus() && ui.input(|input| input.key_pressed(key));
-        if ended_with(egui::Key::Escape) {
-            self.query.clear();
-        }
+        let entered = search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         if let (true, Some(session), Some([(first, _), ..])) =
-            (ended_with(egui::Key::Enter), &mut workspace.session, self.rows.as_deref())
+            (entered, &mut workspace.session, self.rows.as_deref())
         {
             session.focus.selected = Some(*first);
         }
-        if search.changed() || search.lost_focus() || search.gained_focus() {
+        if search.changed() || search.gained_focus() {
             self.rows = None;
         }
     }
@@ -128,15 +112,13 @@ impl Outliner {
                 if let Some(index) =
                     reveal.and_then(|node| rows.iter().position(|&(other, _)| other == node))
                 {
-                    let top = ui.max_rect().left_top()
-                        + vec2(0.0, (index as f32 - shown.start as f32) * theme::ROW);
-                    ui.scroll_to_rect(Rect::from_min_size(top, vec2(1.0, theme::ROW)), None);
+                    reveal_row(ui, index, &shown, theme::ROW);
                 }
                 // Deep chains slide left, so that names keep their room.
                 let deepest =
                     rows[shown.clone()].iter().map(|&(_, depth)| depth).max().unwrap_or(0);
-                let indent =
-                    INDENT.min((ui.available_width() - 150.0).max(0.0) / deepest.max(1) as f32);
+                let indent = ((ui.available_width() - 130.0) / deepest.max(1) as f32)
+                    .clamp(0.3 * ui.available_width().min(130.0) / deepest.max(4) as f32, INDENT);
                 for &(node, depth) in &rows[shown] {
                     refolded |= self.row(ui, workspace, node, depth as f32 * indent);
                 }

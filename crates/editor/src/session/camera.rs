@@ -1,9 +1,9 @@
 //! What the viewport looks through.
 
 use glam::Vec3;
-use inbetween_core::{Document, NodeId};
+use inbetween_core::{Document, NodeId, Playing};
 use inbetween_render::Eye;
-use inbetween_stage::{Hull, Orbit, Side, Stage};
+use inbetween_stage::{Focus, Hull, Orbit, Side, Stage};
 
 pub(crate) struct Camera {
     orbit: Orbit,
@@ -13,6 +13,8 @@ pub(crate) struct Camera {
     followed: Option<(NodeId, Option<Vec3>)>,
     /// What is kept framed, whatever the viewport's shape, until the camera is moved.
     framed: Option<Hull>,
+    /// The clips whose whole motion that is. It grows to take in any others that are played.
+    framed_clips: Option<Playing>,
     /// An axis view dropped the perspective, so orbiting away brings it back.
     on_axis: bool,
 }
@@ -24,6 +26,7 @@ impl Camera {
             through: None,
             followed: None,
             framed: Some(hull),
+            framed_clips: Some(Playing::Clip(0)),
             on_axis: false,
         }
     }
@@ -44,8 +47,16 @@ impl Camera {
         }
     }
 
-    pub(crate) fn frame(&mut self, hull: Hull) {
-        (self.through, self.framed) = (None, Some(hull));
+    pub(crate) fn frame(&mut self, hull: Hull, clips: Option<Playing>) {
+        (self.through, self.framed, self.framed_clips) = (None, Some(hull), clips);
+    }
+
+    pub(super) fn make_room(&mut self, stage: &Stage, playing: Playing, focus: &Focus) {
+        if let (Some(hull), Some(clips)) = (&mut self.framed, &mut self.framed_clips)
+            && std::mem::replace(clips, playing) != playing
+        {
+            hull.merge(&stage.hull_over(playing, focus));
+        }
     }
 
     /// The free camera, to move. A scene's camera hands over to it from where it stands.

@@ -20,10 +20,6 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub(super) fn starting_at(present: Adjustments) -> Self {
-        Self { present, ..Self::default() }
-    }
-
     pub(super) fn record(&mut self, now: Adjustments) {
         if now != self.present {
             self.past.push(std::mem::replace(&mut self.present, now));

@@ -91,7 +91,6 @@ impl Session {
             .filter_map(|((id, target), weight)| Some(((node(id)?, target), weight)));
         self.morphs =
             morphs.filter(|&((id, target), _)| target < new.nodes[id].weights.len()).collect();
-        self.history = History::starting_at(self.adjustments());
     }
 
     fn moment(&self) -> Moment {
@@ -105,6 +104,7 @@ impl Session {
         }
         self.stage.seek(&self.moment());
         self.camera.follow(&self.stage);
+        self.camera.make_room(&self.stage, self.playback.playing(), &self.focus);
     }
 
     /// Ends the frame, and says whether the pose that it showed is out of date. Changes become

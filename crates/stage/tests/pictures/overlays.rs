@@ -90,3 +90,13 @@ fn hiding_isolating_and_the_file_s_own_flag_reach_down_the_tree() {
         json!({"KHR_node_visibility": {"visible": false}});
     set.shoot().assert(0.0, 0.0, Vec3::Z);
 }
+
+#[test]
+fn a_view_along_the_ground_shows_it_as_a_line() {
+    let mut set = Set::new();
+    set.square(unlit(BLUE), json!({"translation": [0, 1, 0]}));
+    (set.view.display.look.grid, set.view.eye.focus) = (true, 1.0);
+    let photo = set.shoot();
+    assert!(photo.at(1.2, 0.0).x > photo.at(1.2, 0.0).z + 0.05, "the red X axis");
+    photo.assert(0.0, 1.0, Vec3::Z);
+}

@@ -20,8 +20,11 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         "Click a mesh or a bone to inspect it",
     );
     section(ui, "Contents");
-    let triangles =
-        session.stage.parts().iter().map(|part| part.geometry(&document).triangles().len());
+    let triangles = document
+        .meshes
+        .iter()
+        .flat_map(|mesh| &mesh.primitives)
+        .map(|primitive| primitive.triangles().len());
     count(ui, "Nodes", document.nodes.len());
     count(ui, "Meshes", document.meshes.len());
     count(ui, "Triangles", triangles.sum());

@@ -16,8 +16,26 @@ pub(super) fn morph_sliders(ui: &mut Ui, session: &mut Session, node: NodeId, ti
         return;
     }
     section(ui, title);
+    let find_effective = || {
+        Vec::from_iter((0..weights.len()).map(|target| {
+            document.nodes[node]
+                .mesh
+                .is_some_and(|mesh| document.meshes[mesh].target_has_effect(target))
+        }))
+    };
+    let effective = session.remembered(ui, ("effective targets", node), find_effective);
+    match effective.iter().filter(|&&moves| !moves).count() {
+        0 => {}
+        inert if inert == effective.len() => {
+            return drop(ui.weak(format!("It has {inert}, but none moves any vertex.")));
+        }
+        _ => drop(ui.weak("Greyed targets move no vertex.")),
+    }
     for (target, mut weight) in weights.into_iter().enumerate() {
         ui.push_id((node, target), |ui| {
+            if !effective[target] {
+                ui.disable();
+            }
             if session.morphs.contains_key(&(node, target)) {
                 ui.visuals_mut().selection.bg_fill = crate::theme::SELECTED;
             }
@@ -54,7 +72,10 @@ pub(super) fn show(ui: &mut Ui, session: &Session, id: NodeId) {
 }
 
 fn material(ui: &mut Ui, material: &Material) {
-    swatch(ui, "Colour", material.base_color.truncate());
+    // White says nothing: the colour then comes from a texture or the vertices, if from anywhere.
+    if material.base_color.truncate() != glam::Vec3::ONE {
+        swatch(ui, "Colour", material.base_color.truncate());
+    }
     match material.shading {
         Shading::MetallicRoughness => {
             fact(ui, "Metallic", figure(material.metallic));

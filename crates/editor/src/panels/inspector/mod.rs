@@ -36,6 +36,20 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     }
 }
 
+impl Session {
+    /// For an answer that takes a pass over every vertex.
+    fn remembered<T: Clone + Send + Sync + 'static>(
+        &self,
+        ui: &Ui,
+        question: (&str, NodeId),
+        answer: impl FnOnce() -> T,
+    ) -> T {
+        ui.data_mut(|data| {
+            data.get_temp_mut_or_insert_with(egui::Id::unique((self.id, question)), answer).clone()
+        })
+    }
+}
+
 fn title(ui: &mut Ui, icon: MaterialIcon, color: Color32, name: &str, detail: &str) {
     ui.add_space(8.0);
     ui.horizontal(|ui| {
@@ -74,7 +88,7 @@ fn swatch(ui: &mut Ui, name: &str, linear: Vec3) {
 }
 
 /// Four significant digits or so, and never a negative zero.
-fn figure(number: f32) -> String {
+pub(super) fn figure(number: f32) -> String {
     let decimals = [1000.0, 100.0, 10.0].into_iter().filter(|&limit| number.abs() < limit).count();
     format!("{:.decimals$}", if number.abs() < 5e-4 { 0.0 } else { number })
 }
@@ -111,7 +125,7 @@ fn transform(ui: &mut Ui, session: &Session, id: NodeId) {
     triple(ui, "Position", local.translation, "Metres, relative to the parent");
     triple(
         ui,
-        "Rotation",
+        "Rotation °",
         Vec3::from(local.rotation.to_euler(EulerRot::XYZEx)).map(f32::to_degrees),
         "Degrees about X, then Y, then Z",
     );
@@ -121,11 +135,8 @@ fn transform(ui: &mut Ui, session: &Session, id: NodeId) {
 
 fn joint(ui: &mut Ui, session: &Session, id: NodeId) {
     let document = &session.content.document;
-    // Counting takes a pass over every vertex, so the answer is kept.
-    let memo = egui::Id::unique(("vertices moved", session.id, id));
-    let moved = ui.data_mut(|data| {
-        *data.get_temp_mut_or_insert_with(memo, || session.stage.vertices_moved_by(id))
-    });
+    let moved =
+        session.remembered(ui, ("vertices moved", id), || session.stage.vertices_moved_by(id));
     section(ui, "Joint");
     if let Some(parent) = document.nodes[id].parent {
         fact(ui, "Parent", document.node_label(parent));

@@ -1,63 +1,117 @@
 //! The list of clips.
 
 use egui::{Align2, Ui, vec2};
-use inbetween_core::Playing;
+use inbetween_core::{Document, Playing};
 
 use crate::{
     commands::Command,
     theme,
-    widgets::{list_row, paint_line},
+    widgets::{list_row, paint_line, reveal_row, search_box},
     workspace::Workspace,
 };
 
-pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
-    if workspace.can_run(Command::AllClips) {
-        let all =
-            ui.checkbox(&mut (workspace.is_on(Command::AllClips) == Some(true)), "All at once");
-        Command::AllClips.attach(all, workspace);
-    }
-    let Some(session) = &mut workspace.session else { return };
-    let (document, playing) = (session.document(), session.playback.playing());
-    // A clip chosen by its shortcut is scrolled into view.
-    let before = ui.data_mut(|data| {
-        std::mem::replace(data.get_temp_mut_or(ui.make_persistent_id("playing"), playing), playing)
-    });
-    ui.spacing_mut().item_spacing.y = 0.0;
-    let list = egui::ScrollArea::vertical()
-        .id_salt(session.id)
-        .auto_shrink(false)
-        .min_scrolled_height(0.0);
-    list.show_rows(ui, theme::ROW, document.clips.len(), |ui, shown| {
-        if let (Playing::Clip(clip), true) = (playing, playing != before) {
-            let top = ui.max_rect().left_top()
-                + vec2(0.0, (clip as f32 - shown.start as f32) * theme::ROW);
-            ui.scroll_to_rect(egui::Rect::from_min_size(top, vec2(1.0, theme::ROW)), None);
+/// A list longer than this gets a search box.
+const SHORT: usize = 8;
+
+#[derive(Default)]
+pub(super) struct ClipList {
+    session: u64,
+    labels: Vec<String>,
+    query: String,
+    /// The clip that has been scrolled to.
+    revealed: Playing,
+}
+
+/// Clips that share a name get their numbers too.
+fn labels(document: &Document) -> Vec<String> {
+    let labels: Vec<_> = (0..document.clips.len()).map(|clip| document.clip_label(clip)).collect();
+    let mut uses = std::collections::HashMap::new();
+    labels.iter().for_each(|label| *uses.entry(label).or_insert(0) += 1);
+    labels
+        .iter()
+        .enumerate()
+        .map(
+            |(clip, label)| {
+                if uses[label] > 1 { format!("{label} ({clip})") } else { label.clone() }
+            },
+        )
+        .collect()
+}
+
+impl ClipList {
+    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        if let Some(session) =
+            workspace.session.as_ref().filter(|session| session.id != self.session)
+        {
+            *self = Self {
+                session: session.id,
+                labels: labels(&session.content.document),
+                ..Self::default()
+            };
         }
-        for clip in shown {
-            let (label, is_playing) = (
-                document.clip_label(clip),
-                playing == Playing::Clip(clip) || playing == Playing::All,
-            );
-            let row = list_row(ui, &label, is_playing);
-            let inside = row.rect.shrink2(vec2(7.0, 0.0));
-            let length = format!("{:.1} s", document.clips[clip].duration());
-            let length = ui.painter().text(
-                inside.right_center(),
-                Align2::RIGHT_CENTER,
-                length,
-                theme::SMALL,
-                if is_playing { theme::TEXT } else { theme::DIM },
-            );
-            paint_line(
-                ui,
-                inside.with_max_x(length.left() - 4.0),
-                &label,
-                theme::BODY,
-                if is_playing { theme::BRIGHT } else { theme::TEXT },
-            );
-            if row.on_hover_text(&label).clicked() {
-                session.playback.choose(&document, Playing::Clip(clip));
+        if workspace.can_run(Command::AllClips) {
+            ui.horizontal(|ui| {
+                let all = ui.checkbox(
+                    &mut (workspace.is_on(Command::AllClips) == Some(true)),
+                    "All at once",
+                );
+                Command::AllClips.attach(all, workspace);
+                if self.labels.len() > SHORT && ui.available_width() > 60.0 {
+                    search_box(ui, &mut self.query, "Search clips");
+                }
+            });
+        }
+        let Some(session) = &mut workspace.session else { return };
+        let (document, playing, query) =
+            (session.document(), session.playback.playing(), self.query.trim().to_lowercase());
+        let listed: Vec<_> = self
+            .labels
+            .iter()
+            .enumerate()
+            .filter(|(_, label)| label.to_lowercase().contains(&query))
+            .collect();
+        let changed = std::mem::replace(&mut self.revealed, playing) != playing;
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let list = egui::ScrollArea::vertical()
+            .id_salt(session.id)
+            .auto_shrink(false)
+            .min_scrolled_height(0.0);
+        list.show_rows(ui, theme::ROW, listed.len(), |ui, shown| {
+            if let Some(index) =
+                listed.iter().position(|&(clip, _)| changed && playing == Playing::Clip(clip))
+            {
+                reveal_row(ui, index, &shown, theme::ROW);
             }
-        }
-    });
+            for &(clip, label) in &listed[shown] {
+                let is_playing = playing == Playing::Clip(clip) || playing == Playing::All;
+                let (name_color, length_color) = if is_playing {
+                    (theme::BRIGHT, theme::TEXT)
+                } else {
+                    (theme::TEXT, theme::DIM)
+                };
+                let mut row = list_row(ui, label, is_playing);
+                let inside = row.rect.shrink2(vec2(7.0, 0.0));
+                let length = format!("{:.1} s", document.clips[clip].duration());
+                let length = ui.painter().text(
+                    inside.right_center(),
+                    Align2::RIGHT_CENTER,
+                    length,
+                    theme::SMALL,
+                    length_color,
+                );
+                if paint_line(
+                    ui,
+                    inside.with_max_x(length.left() - 4.0),
+                    label,
+                    theme::BODY,
+                    name_color,
+                ) {
+                    row = row.on_hover_text(label);
+                }
+                if row.clicked() {
+                    session.playback.choose(&document, Playing::Clip(clip));
+                }
+            }
+        });
+    }
 }

@@ -10,11 +10,11 @@ mod transport;
 use egui::{Rect, Sense, Ui, UiBuilder, vec2};
 use inbetween_core::{NodeId, Playing};
 
-use self::{rows::Rows, scale::Scale};
+use self::{clips::ClipList, rows::Rows, scale::Scale};
 use crate::{
     session::Session,
     theme,
-    widgets::{empty_state, paint_line},
+    widgets::{empty_state, paint_line, reveal_row},
     workspace::Workspace,
 };
 
@@ -26,8 +26,10 @@ pub(super) struct Timeline {
     /// The session and the clips that `rows` lists.
     subject: Option<(u64, Playing)>,
     rows: Rows,
+    clips: ClipList,
     /// The seconds in view, if the whole clip is not.
     zoomed: Option<[f64; 2]>,
+    last_time: f64,
     /// The selection that has been scrolled to.
     revealed: Option<NodeId>,
 }
@@ -38,16 +40,19 @@ impl Timeline {
         if session.content.document.clips.is_empty() {
             return empty_state(ui, "This file has no clips, so it is shown in its rest pose.");
         }
-        let whole = ui.max_rect();
-        let (list, main) =
-            whole.split_left_right_at_x(whole.left() + (0.14 * whole.width()).clamp(110.0, 240.0));
-        clips::show(
-            &mut ui.new_child(UiBuilder::new().id_salt("clips").max_rect(list.shrink(6.0))),
-            workspace,
-        );
-        ui.painter().vline(list.right(), list.y_range(), (1.0, theme::CHROME));
-        let ui = &mut ui.new_child(UiBuilder::new().id_salt("keys").max_rect(main));
-        super::toolbar(ui, |ui| transport::show(ui, workspace));
+        let width = ui.available_width();
+        let list = egui::Panel::left("clips")
+            .frame(egui::Frame::new().inner_margin(6.0))
+            .size_range(100.0..=(0.5 * width).max(100.0));
+        list.default_size((0.17 * width).min(280.0)).show(ui, |ui| self.clips.show(ui, workspace));
+        // In a narrow panel the transport scrolls, as a second line would take the ruler's room.
+        ui.spacing_mut().item_spacing.y = 0.0;
+        egui::ScrollArea::horizontal().show(ui, |ui| {
+            egui::Frame::new().inner_margin(egui::Margin::symmetric(6, 4)).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                ui.horizontal(|ui| transport::show(ui, workspace));
+            });
+        });
         let area = ui.available_rect_before_wrap();
         if let Some(session) =
             workspace.session.as_mut().filter(|_| area.width() > 120.0 && area.height() > RULER)
@@ -62,15 +67,26 @@ impl Timeline {
             *self = Self {
                 subject,
                 rows: Rows::new(&session.content.document, session.playback.playing()),
+                clips: std::mem::take(&mut self.clips),
                 ..Self::default()
             };
         }
         let (names, track) =
             area.split_left_right_at_x(area.left() + (0.13 * area.width()).clamp(70.0, 220.0));
         let (ruler, sheet) = track.split_top_bottom_at_y(track.top() + RULER);
+        // A zoomed view turns the page when the playhead moves out of it.
+        let time = session.playback.time();
+        if let Some([start, end]) =
+            self.zoomed.filter(|_| std::mem::replace(&mut self.last_time, time) != time)
+            && !(start - 1e-3..=end + 1e-3).contains(&time)
+            && ui.ctx().dragged_id().is_none()
+        {
+            let first = if time > end { time } else { time - (end - start) }.max(0.0);
+            self.zoomed = Some([first, first + end - start]);
+        }
         let mut scale = Scale::new(track.x_range(), &session.playback, self.zoomed);
         if ui.rect_contains_pointer(track) && scale.navigate(ui, ruler) {
-            self.zoomed = Some(scale.seconds);
+            (self.zoomed, self.last_time) = (Some(scale.seconds), time);
         }
         ruler::paint_background(&ui.painter_at(track), ruler, sheet, &scale, &session.playback);
 
@@ -127,7 +143,7 @@ impl Timeline {
             if let Some(index) =
                 reveal.and_then(|node| rows.iter().position(|row| row.node == Some(node)))
             {
-                ui.scroll_to_rect(rect_of(index), None);
+                reveal_row(ui, index, &shown, ROW);
             }
             for index in shown.clone() {
                 let (row, rect) = (&rows[index], rect_of(index));

@@ -42,6 +42,9 @@ pub(super) fn paint_background(
     {
         let x = scale.x_of_frame(frame);
         painter.vline(x, sheet.y_range(), (1.0, Color32::from_white_alpha(6)));
+        if (x - scale.x(playback.time())).abs() < 16.0 + 7.0 * frame.max(1).ilog10() as f32 {
+            continue;
+        }
         painter.text(
             pos2(x, ruler.top() + 11.0),
             Align2::CENTER_CENTER,
@@ -75,7 +78,11 @@ pub(super) fn range_handles(ui: &Ui, ruler: Rect, scale: &Scale, playback: &mut 
             .on_hover_text(label)
             .interact_pointer_pos()
         {
-            playback.set_range_end(end, scale.frame_at(pointer.x));
+            let (frame, [first, last]) = (scale.frame_at(pointer.x), playback.range());
+            playback.set_range_end(
+                end,
+                if end == 0 { frame.min(last - 1) } else { frame.max(first + 1) },
+            );
         }
     }
 }

@@ -6,13 +6,15 @@ use inbetween_render::HEAT_RAMP;
 use inbetween_stage::{Coloring, VertexId, Volumes, joint_color};
 
 use crate::{
+    panels::inspector::figure,
     session::Session,
     theme,
     widgets::{list_row, paint_line},
     workspace::Workspace,
 };
 
-const CARD_WIDTH: f32 = 220.0;
+pub(super) const CAPTION_HEIGHT: f32 = 28.0;
+const CARD_WIDTH: f32 = 176.0;
 /// A vertex with more influences lists only its heaviest.
 const MOST_PULLS: usize = 8;
 
@@ -64,10 +66,13 @@ pub(super) fn show(ui: &mut Ui, area: Rect, workspace: &mut Workspace) {
 
 fn legend(ui: &mut Ui, session: &Session) {
     let Some(joint) = session.focus.selected.filter(|&node| session.is_joint[node]) else {
-        ui.label(if session.is_joint.contains(&true) {
-            "Click the skin or a joint to see its weights"
-        } else {
-            "This file has no skin"
+        let rigid = |node: usize| {
+            session.stage.parts().iter().any(|part| part.node == node && part.skin.is_none())
+        };
+        ui.label(match session.focus.selected {
+            _ if !session.is_joint.contains(&true) => "This file has no skin",
+            Some(node) if rigid(node) => "Grey parts are not skinned: they move whole",
+            _ => "Click the skin or a joint to see its weights",
         });
         return;
     };
@@ -95,7 +100,7 @@ fn influences(ui: &mut Ui, session: &mut Session, vertex: VertexId, skinning: Sk
             document.node_label(session.stage.parts()[vertex.part].node)
         ),
     );
-    let place = |at: glam::Vec3| format!("{:.3}, {:.3}, {:.3}", at.x, at.y, at.z);
+    let place = |at: glam::Vec3| at.to_array().map(figure).join(", ");
     ui.label(
         RichText::new(format!("at {}", place(probe.blended[skinning as usize])))
             .small()
@@ -133,29 +138,27 @@ fn influences(ui: &mut Ui, session: &mut Session, vertex: VertexId, skinning: Sk
     ui.label(RichText::new(note).small().color(theme::DIM));
 }
 
-/// Names one side of the comparison, with the volume that it loses.
+/// Names one side of the comparison, with the volume that it loses, in the strip below it.
 pub(super) fn caption(ui: &mut Ui, pane: Rect, skinning: Skinning, volumes: Option<Volumes>) {
-    let rect = Rect::from_center_size(
-        pane.center_bottom() - vec2(0.0, 34.0),
-        vec2(pane.width().min(196.0), 46.0),
-    );
+    let strip = Rect::from_min_size(pane.left_bottom(), vec2(pane.width(), CAPTION_HEIGHT))
+        .shrink2(vec2(10.0, 0.0));
     let ui = &mut ui.new_child(
-        UiBuilder::new().id_salt(skinning).max_rect(rect).layout(Layout::top_down(Align::Center)),
+        UiBuilder::new()
+            .id_salt(skinning)
+            .max_rect(strip)
+            .layout(Layout::left_to_right(Align::Center)),
     );
-    card(ui, |ui| {
-        heading(ui, skinning.label());
-        let (text, color): (String, Color32) = match volumes
-            .map(|volumes| 100.0 * volumes.loss(skinning))
-        {
-            None => ("No volume to measure".into(), theme::DIM),
-            Some(lost) if lost.abs() < 0.05 => ("Keeps its volume".into(), theme::TEXT),
-            Some(lost) if lost < 0.0 => (format!("Gains {:.1}% of its volume", -lost), theme::TEXT),
+    heading(ui, skinning.label());
+    let (text, color): (String, Color32) =
+        match volumes.map(|volumes| 100.0 * volumes.loss(skinning)) {
+            None => ("has no volume to measure".into(), theme::DIM),
+            Some(lost) if lost.abs() < 0.05 => ("keeps its volume".into(), theme::TEXT),
+            Some(lost) if lost < 0.0 => (format!("gains {:.1}% of its volume", -lost), theme::TEXT),
             Some(lost) => (
-                format!("Loses {lost:.1}% of its volume"),
+                format!("loses {lost:.1}% of its volume"),
                 if lost > 3.0 { theme::WARNING } else { theme::TEXT },
             ),
         };
-        ui.add(egui::Label::new(RichText::new(text).color(color)).truncate())
-            .on_hover_text("Of the skinned meshes, against the rest pose");
-    });
+    ui.add(egui::Label::new(RichText::new(text).color(color)).truncate())
+        .on_hover_text("Of the skinned meshes, against the rest pose");
 }

@@ -41,8 +41,11 @@ impl Viewport {
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        super::toolbar(ui, |ui| toolbar::show(ui, workspace));
-        let area = ui.available_rect_before_wrap();
+        toolbar::show(ui, workspace);
+        let mut area = ui.available_rect_before_wrap();
+        if workspace.skinning.is_none() {
+            area.max.y -= hud::CAPTION_HEIGHT;
+        }
         if area.size().min_elem() < 8.0 {
             return;
         }
@@ -121,8 +124,7 @@ fn click(workspace: &mut Workspace, response: &Response, skinning: Skinning, pan
         glam::Vec2::new(pane.width(), pane.height()),
     );
     if workspace.picks_vertices {
-        session.focus.vertex =
-            session.stage.pick_mesh(&view, at, size).and_then(|picked| picked.vertex);
+        session.focus.vertex = session.stage.pick_vertex(&view, at, size);
         return;
     }
     let picked = session.stage.pick(&view, at, size);

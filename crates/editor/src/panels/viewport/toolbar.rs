@@ -8,7 +8,16 @@ use crate::{
     workspace::Workspace,
 };
 
+/// It takes a second line if the panel is narrow.
 pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    egui::Frame::new().inner_margin(egui::Margin::symmetric(6, 4)).show(ui, |ui| {
+        ui.spacing_mut().item_spacing = egui::vec2(2.0, 4.0);
+        ui.horizontal_wrapped(|ui| controls(ui, workspace));
+    });
+}
+
+fn controls(ui: &mut Ui, workspace: &mut Workspace) {
     ui.spacing_mut().button_padding.x = 7.0;
     let camera = match workspace.session.as_ref().map(|session| (session, session.camera.through)) {
         Some((session, Some(node))) => {
