@@ -9,7 +9,7 @@ use crate::{Coloring, View};
 
 /// A joint's own colour, in linear RGBA. Golden-ratio steps in hue keep neighbours far apart.
 pub fn joint_color(joint: NodeId) -> Vec4 {
-    let hue = (joint as f64 * 0.618_033_988_75).fract() as f32;
+    let hue = (0.52 + joint as f64 * 0.618_033_988_75).fract() as f32;
     let ramp = ((Vec3::new(0.0, 2.0, 1.0) / 3.0 + hue).fract() * 6.0 - 3.0).abs() - 1.0;
     let pale = [0.14, 0.36, 0.24][joint % 3];
     (pale + (0.98 - pale) * ramp.clamp(Vec3::ZERO, Vec3::ONE)).powf(2.2).extend(1.0)
