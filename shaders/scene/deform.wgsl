@@ -25,8 +25,8 @@ struct Launch {
 }
 
 @group(0) @binding(0) var<uniform> launch: Launch;
-@group(0) @binding(1) var rest: texture_2d<u32>;
-@group(0) @binding(2) var pose: texture_2d<u32>;
+@group(0) @binding(1) var rest: Table;
+@group(0) @binding(2) var pose: Table;
 // Position and packed normal.
 @group(0) @binding(3) var<storage, read_write> vertices: array<vec4u>;
 @group(0) @binding(4) var<storage, read_write> tangents: array<u32>;

@@ -21,7 +21,11 @@ pub mod entries {
 
     pub const UNIFORM: BindingType = buffer(wgpu::BufferBindingType::Uniform);
     pub const STORAGE: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: false });
-    pub const TABLE: BindingType = texture(TextureSampleType::Uint, TextureViewDimension::D2);
+    pub const TABLE: BindingType = BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::ReadOnly,
+        format: crate::table::FORMAT,
+        view_dimension: TextureViewDimension::D2,
+    };
     pub const TEXTURE: BindingType = texture(FILTERED, TextureViewDimension::D2);
     pub const CUBE: BindingType = texture(FILTERED, TextureViewDimension::Cube);
     pub const DEPTH_ARRAY: BindingType =

@@ -1,12 +1,13 @@
 //! Read-only arrays for shaders, stored in textures.
 //!
 //! A storage buffer would be the obvious home. But lavapipe reads one a number and a lane at a
-//! time, while it fetches texels whole, and a GPU reads both through the same caches. A texture
-//! is also free of the 128 MiB limit on a storage binding. The shader side is
-//! `shaders/common/table.wgsl`.
+//! time, while it fetches texels whole: fastest from a storage texture, which has no mip levels
+//! to look up. A texture is also free of the 128 MiB limit on a storage buffer's binding. The
+//! shader side is `shaders/common/table.wgsl`.
 
 use crate::{Gpu, GpuError, TextureSpec};
 
+pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 const WIDTH: usize = 8192;
 const ENTRY_BYTES: u64 = 16;
 
@@ -18,6 +19,9 @@ pub struct Table {
 }
 
 impl Table {
+    /// How many entries [`write`](Self::write) may add.
+    pub const MOST_PADDING: usize = WIDTH;
+
     /// `label` names the table in the error.
     pub fn check_size(gpu: &Gpu, label: &'static str, entries: usize) -> Result<(), GpuError> {
         let (entries, most) =
@@ -32,7 +36,8 @@ impl Table {
     pub fn new(gpu: &Gpu, label: &'static str, entries: usize) -> Result<Self, GpuError> {
         Self::check_size(gpu, label, entries)?;
         let size = [entries.clamp(1, WIDTH) as u32, entries.div_ceil(WIDTH).max(1) as u32];
-        let texture = gpu.texture(TextureSpec::new(label, size, wgpu::TextureFormat::Rgba32Uint));
+        let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_DST;
+        let texture = gpu.texture(TextureSpec { usage, ..TextureSpec::new(label, size, FORMAT) });
         Ok(Self { view: texture.create_view(&Default::default()), texture })
     }
 

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use glam::Vec4;
 use inbetween_core::{Primitive, Shared};
+use inbetween_gpu::Table;
 
 use crate::Vertex;
 
@@ -32,8 +33,17 @@ pub(crate) struct RestTable {
 }
 
 impl RestTable {
-    pub(crate) fn new() -> Self {
-        Self { entries: vec![[0; 4]; BLOCK] }
+    /// Growing a table of many megabytes would copy it, so this makes room for the primitives at
+    /// once, bar their morph targets.
+    pub(crate) fn new<'a>(primitives: impl Iterator<Item = &'a Primitive>) -> Self {
+        let room = |primitive: &Primitive| {
+            let planes = 1 + usize::from(primitive.tangents.is_some()) + primitive.influences.len();
+            primitive.positions.len().div_ceil(BLOCK) * (planes * BLOCK + 2)
+        };
+        let mut entries = vec![[0; 4]; BLOCK];
+        // If there is not that much memory, adding the primitives will run into a limit first.
+        let _ = entries.try_reserve(primitives.map(room).sum::<usize>() + Table::MOST_PADDING);
+        Self { entries }
     }
 
     pub(crate) fn add(&mut self, primitive: &Primitive) -> Vec<Block> {
@@ -167,7 +177,7 @@ mod tests {
     #[test]
     fn a_sparse_target_costs_only_the_blocks_that_it_moves() {
         let entries = |targets: Vec<MorphTarget>| {
-            let mut table = RestTable::new();
+            let mut table = RestTable::new(std::iter::empty());
             table.add(&Primitive {
                 positions: vec![[0.0; 3]; 100 * BLOCK].into(),
                 targets,

@@ -90,7 +90,8 @@ impl Deformation {
             order.iter().map(padded).sum::<u64>() * VERTEX_BYTES,
         )?;
 
-        let (mut table, mut packed) = (RestTable::new(), HashMap::new());
+        let geometry = order.iter().map(|&index| parts[index].geometry(document));
+        let (mut table, mut packed) = (RestTable::new(geometry), HashMap::new());
         let (mut joints, mut weights) = (Slots::default(), Slots::default());
         let (mut blocks, mut first_vertex) = (Vec::<Entry>::new(), vec![None; parts.len()]);
         let mut batches: Vec<(Needs, Range<usize>)> = Vec::new();
