@@ -82,6 +82,7 @@ impl Desk {
         self.until("the editor is idle", |desk| !desk.harness.state().as_ref().unwrap().is_busy());
         self.harness.step();
         self.gpu.wait().unwrap();
+        assert!(!self.says("cannot be drawn"));
     }
 
     #[track_caller]

@@ -26,6 +26,7 @@ fn random_input_breaks_nothing() {
             }
             _ => desk.press_with(modifiers, Key::ALL[rng.usize(..Key::ALL.len().min(85))]),
         }
-        assert!(!desk.says("cannot be drawn"));
     }
+    desk.settle();
+    assert!(desk.harness.render().is_ok());
 }

@@ -9,9 +9,12 @@ fn the_outliner_searches_hides_and_isolates_and_each_can_be_undone() {
     desk.press(Key::Escape);
     assert!(desk.has(Role::ListItem, "Upper"));
 
-    for (node, button) in [("Column", "Hide Column"), ("Tip", "Isolate Tip")] {
+    for (node, button, result) in
+        [("Column", "Hide Column", "Show Column"), ("Tip", "Isolate Tip", "Isolating Tip")]
+    {
         desk.send([Event::PointerMoved(desk.rect(Role::ListItem, node).center())]);
         desk.click(Role::Button, button);
+        assert!(desk.says(result), "{button} had no effect");
         assert!(desk.red() < 200);
         desk.press_with(Modifiers::COMMAND, Key::Z);
         assert!(desk.red() > 3000);
