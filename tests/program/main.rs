@@ -13,11 +13,12 @@ use std::{
 };
 
 /// A folder to run the program in. It has the `twist` example, as `twist.glb`.
-struct Folder(tempfile::TempDir);
+#[derive(Clone)]
+struct Folder(std::rc::Rc<tempfile::TempDir>);
 
 impl Folder {
     fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
+        let folder = Self(tempfile::tempdir().unwrap().into());
         folder.run("example twist -o twist.glb");
         folder
     }

@@ -26,6 +26,8 @@ const TICK: f32 = 0.1;
 struct Desk {
     harness: Harness<'static, Option<Editor>>,
     gpu: Gpu,
+    /// The editor watches its file, and would report it if the folder went first.
+    _folder: Folder,
 }
 
 impl Desk {
@@ -66,7 +68,7 @@ impl Desk {
             system_dialogs: false,
         };
         *harness.state_mut() = Some(Editor::new(host, Start { files, example: None }).unwrap());
-        let mut desk = Self { harness, gpu };
+        let mut desk = Self { harness, gpu, _folder: folder.clone() };
         desk.settle();
         desk
     }
