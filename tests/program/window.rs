@@ -26,8 +26,10 @@ impl Desktop {
     fn new() -> Self {
         let folder = Folder::new();
         let mut server = Command::new("Xvfb");
+        // Without -noreset, the server restarts whenever xdotool was its only client, and turns away
+        // an editor that connects just then.
         server
-            .args("-displayfd 1 -nolisten tcp -screen 0 1000x700x24 -fbdir".split(' '))
+            .args("-displayfd 1 -noreset -nolisten tcp -screen 0 1000x700x24 -fbdir".split(' '))
             .arg(folder.path(""));
         let mut server = Running(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
         let mut number = String::new();
