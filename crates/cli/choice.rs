@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
 use clap::{ValueEnum, ValueHint};
-use inbetween_core::{Document, Moment, NodeId, Playing, Skinning};
+use inbetween_core::{Document, Moment, NodeId, Playing, Property, Skinning};
 use inbetween_formats::Notice;
 
 use crate::report;
@@ -92,8 +92,10 @@ impl Choice {
             .map_or(Ok(document.default_scene), |scene| self.find("scene", scene, &scenes))?;
         let mut moment = Moment::new(playing, 0.0);
         for (wanted, weight) in &self.morph {
-            moment.morphs.extend(
-                self.targets(&document, wanted)?.into_iter().map(|target| (target, *weight)),
+            moment.held.extend(
+                self.targets(&document, wanted)?
+                    .into_iter()
+                    .map(|(node, target)| (Property::Weight(node, target), vec![*weight])),
             );
         }
         Ok(Chosen {

@@ -28,7 +28,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let mut out = std::io::stdout().lock();
         return Ok(EXAMPLES
             .iter()
-            .try_for_each(|example| writeln!(out, "{:<8} {}", example.name, example.summary))?);
+            .try_for_each(|example| writeln!(out, "{:<14} {}", example.name, example.summary))?);
     };
     let bytes = match output.extension().map(|extension| extension.to_ascii_lowercase()) {
         Some(extension) if extension == "glb" => (example.build)().to_glb(),

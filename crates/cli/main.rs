@@ -2,6 +2,7 @@
 
 mod bench;
 mod choice;
+mod edit;
 mod example;
 mod info;
 mod pose;
@@ -17,7 +18,7 @@ use clap::{CommandFactory, Parser, Subcommand, ValueHint};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// An animation workbench: open a glTF rig, watch it skin, and scrub it.
+/// An animation workbench: open a glTF rig, scrub it, key it, and save it with nothing lost.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 #[command(
@@ -43,9 +44,15 @@ enum Command {
     Pose(pose::Args),
     /// Render a picture, numbered pictures, a GIF or an MP4
     Render(Box<render::Args>),
+    /// Open a file and save it, as .gltf or .glb, with nothing lost
+    Convert(edit::ConvertArgs),
+    /// Apply a script of edits, all or none, and save
+    Edit(edit::EditArgs),
+    /// Print the JSON schema of the edits, or of the extension that is saved
+    Schema { which: edit::Schema },
     /// List the built-in examples, or write one to a file
     Example(example::Args),
-    /// Time opening, scrubbing, posing or drawing
+    /// Time opening, scrubbing, posing, drawing, saving or editing keys
     Bench(bench::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -56,10 +63,13 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     quieten_mesa();
     report::conclude(match cli.command {
-        None => edit(cli.files, cli.example),
+        None => open_editor(cli.files, cli.example),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Convert(args)) => edit::convert(&args),
+        Some(Command::Edit(args)) => edit::edit(&args),
+        Some(Command::Schema { which }) => edit::schema(which),
         Some(Command::Example(args)) => example::run(&args),
         Some(Command::Bench(args)) => bench::run(&args, started),
         Some(Command::Completions { shell }) => completions(shell),
@@ -79,7 +89,10 @@ fn quieten_mesa() {
     }
 }
 
-fn edit(files: Vec<PathBuf>, example: Option<inbetween_assets::Example>) -> anyhow::Result<()> {
+fn open_editor(
+    files: Vec<PathBuf>,
+    example: Option<inbetween_assets::Example>,
+) -> anyhow::Result<()> {
     if let Some(missing) = files.iter().find(|file| !file.exists()) {
         if missing.extension().is_none() && missing.components().count() == 1 {
             let message = format!(

@@ -22,3 +22,18 @@ fn outline(in: OnScreen) -> @location(0) vec4f {
         + covered(at + vec2f(reach, -reach)) + covered(at + vec2f(-reach, -reach));
     return view.selection_color * saturate(around) * (1.0 - covered(at));
 }
+
+// The silhouette in `picture` as a faint shape with a clear edge, in the selection's colour.
+@fragment
+fn onion_skin(in: OnScreen) -> @location(0) vec4f {
+    let at = in.pixel.xy;
+    let reach = view.pixels_per_point;
+    let around = covered(at + vec2f(reach, reach)) + covered(at + vec2f(-reach, reach))
+        + covered(at + vec2f(reach, -reach)) + covered(at + vec2f(-reach, -reach));
+    return view.selection_color * covered(at) * (0.1 + 0.7 * saturate(0.5 * (4.0 - around)));
+}
+
+@fragment
+fn stencil(in: OnScreen) -> @location(0) vec4f {
+    return vec4f(covered(in.pixel.xy));
+}

@@ -1,6 +1,7 @@
 //! `inbetween bench`
 
 mod clock;
+mod editing;
 
 use std::{
     hint::black_box,
@@ -49,6 +50,10 @@ enum Job {
     Pose,
     /// Scrub, and draw each frame at 1280x720 as the viewport does while playing
     Draw,
+    /// Open the file and save it in a temporary folder
+    Roundtrip,
+    /// Lay out the dope sheet and the curve editor at 1920x1080 with every channel shown, and drag a key
+    Keys,
 }
 
 /// What a job cost over how many frames, and its own fields.
@@ -57,20 +62,24 @@ type Outcome = (Cost, Option<u32>, Value);
 pub(crate) fn run(args: &Args, started: Instant) -> Result<()> {
     let file = args.file.as_deref().unwrap_or(Path::new("demo"));
     for &job in args.job.as_ref().map_or(Job::value_variants(), std::slice::from_ref) {
-        let opened = args
-            .file
-            .as_deref()
-            .map_or_else(|| inbetween_assets::DEMO.open(), inbetween_formats::open)?;
+        let open = || {
+            args.file
+                .as_deref()
+                .map_or_else(|| inbetween_assets::DEMO.open(), inbetween_formats::open)
+        };
+        let opened = open()?;
         let bench = Bench {
             document: Arc::new(opened.document),
             skinning: args.skinning.into(),
             frames: args.frames,
         };
         let (cost, frames, details) = match job {
-            Job::Open => bench.open(started),
-            Job::Scrub => bench.scrub(),
-            Job::Pose => bench.pose(),
-            Job::Draw => bench.draw(),
+            Job::Open => bench.open(started).map_err(Into::into),
+            Job::Scrub => bench.scrub().map_err(Into::into),
+            Job::Pose => bench.pose().map_err(Into::into),
+            Job::Draw => bench.draw().map_err(Into::into),
+            Job::Roundtrip => editing::roundtrip(open),
+            Job::Keys => editing::keys(args.file.clone(), args.frames),
         }
         .with_context(|| file.display().to_string())?;
         let per_frame = |seconds: Option<f64>| Some(1000.0 * seconds? / f64::from(frames?));
@@ -100,11 +109,11 @@ pub(crate) fn run(args: &Args, started: Instant) -> Result<()> {
 fn describe(line: &Value) -> String {
     let fields = line.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
     let row = |(field, value): (&String, &Value)| match value {
-        Value::String(text) => format!("{field:<18}{text}\n"),
+        Value::String(text) => format!("{field:<22}{text}\n"),
         Value::Number(number) if number.is_f64() => {
-            format!("{field:<18}{:.4}\n", number.as_f64().unwrap_or_default())
+            format!("{field:<22}{:.4}\n", number.as_f64().unwrap_or_default())
         }
-        other => format!("{field:<18}{other}\n"),
+        other => format!("{field:<22}{other}\n"),
     };
     fields.map(row).collect()
 }

@@ -63,6 +63,15 @@ pub(crate) struct Args {
     /// Paint one joint's weights as a heat map
     #[arg(long, value_name = "JOINT", help_heading = "Display")]
     pub(super) weights: Option<String>,
+    /// Show this many earlier and later poses of what moves
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=16), default_value = "0", help_heading = "Display")]
+    pub(super) onion_skins: u32,
+    /// The frames between onion skins
+    #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=1000), default_value = "2", help_heading = "Display")]
+    pub(super) onion_spacing: u32,
+    /// Show where a node goes, with a tick for each frame. May be repeated
+    #[arg(long, value_name = "NODE", help_heading = "Display")]
+    pub(super) trail: Vec<String>,
     /// Put linear blending on the left and dual quaternions on the right
     #[arg(long, conflicts_with = "skinning", help_heading = "Display")]
     pub(super) compare: bool,

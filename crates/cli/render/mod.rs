@@ -7,7 +7,7 @@ use inbetween_core::{Document, FrameRate, Moment, Playing, Skinning};
 use inbetween_formats::{FrameWriter, OutputKind, Panorama};
 use inbetween_gpu::Gpu;
 use inbetween_render::{Canvas, Environment, Look, Quality, Renderer};
-use inbetween_stage::{Coloring, Display, Focus, Hull, Orbit, Output, Stage, View};
+use inbetween_stage::{Coloring, Display, Focus, Hull, MotionAids, Orbit, Output, Stage, View};
 
 pub(crate) use self::args::Args;
 use self::args::{Extra, Usual};
@@ -38,7 +38,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         name.as_ref().map(|name| args.choice.node(document, name, suits)).transpose()
     };
     let camera = node(&args.camera, &|node| document.nodes[node].camera.is_some())?;
-    let (followed, focus) = (node(&args.follow, &|_| true)?, focus(args, document)?);
+    let (followed, mut focus) = (node(&args.follow, &|_| true)?, focus(args, document)?);
     if let Some(node) = camera.filter(|&node| document.nodes[node].camera.is_none()) {
         return Err(report::bad_call(format!(
             "{}: node \"{}\" has no camera",
@@ -49,6 +49,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let panorama = args.environment.as_deref().map(Panorama::open).transpose()?;
     let playing = if args.rest { Playing::Rest } else { chosen.moment.playing };
     let rate = args.fps.map_or_else(|| playing.frame_rate(document), FrameRate);
+    focus.aids.rate = rate;
     let duration = playing.duration(document);
     let [first, last] = frames(args, kind, rate, duration);
     if args.frames.is_none() && last - first > MOST_FRAMES_UNASKED {
@@ -90,7 +91,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         vec![(chosen.skinning, width)]
     };
     // Frames are framed on the whole clip, so that any range of them matches any other.
-    let still = args.time.is_some() || (kind == OutputKind::Still && args.frames.is_none());
+    let still = (args.time.is_some() || (kind == OutputKind::Still && args.frames.is_none()))
+        && args.trail.is_empty()
+        && args.onion_skins == 0;
     stage.seek(&moment(0));
     let hull = if still || followed.is_some() {
         stage.hull(&focus)
@@ -153,9 +156,15 @@ fn focus(args: &Args, document: &Document) -> Result<Focus> {
     }
     Ok(Focus {
         selected,
-        vertex: None,
         hidden: args.hide.iter().map(node).collect::<Result<_>>()?,
         isolated: args.isolate.as_ref().map(node).transpose()?,
+        aids: MotionAids {
+            skins: args.onion_skins,
+            spacing: args.onion_spacing,
+            trails: args.trail.iter().map(node).collect::<Result<_>>()?,
+            ..MotionAids::default()
+        },
+        ..Focus::default()
     })
 }
 

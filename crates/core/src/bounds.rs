@@ -111,14 +111,33 @@ impl Reach {
             down += (offsets.min * weight).min(offsets.max * weight);
             up += (offsets.min * weight).max(offsets.max * weight);
         }
-        let mut place = |bounds: Aabb, by: Affine3A| {
-            visit(Aabb { min: bounds.min + down, max: bounds.max + up }.transformed(by))
-        };
+        self.each_carried(document, part, |node, bounds, by| {
+            visit(
+                Aabb { min: bounds.min + down, max: bounds.max + up }
+                    .transformed(pose.worlds[node] * by),
+            )
+        });
+    }
+
+    /// Each box before morphing, with the node that carries it and its place relative to that.
+    pub(crate) fn each_carried(
+        &self,
+        document: &Document,
+        part: &Part,
+        mut visit: impl FnMut(usize, Aabb, Affine3A),
+    ) {
+        let instances = &document.nodes[part.node].instances;
         match part.skin.map(|skin| &document.skins[skin]) {
             Some(skin) => self.joints.iter().for_each(|&(joint, bounds)| {
-                place(bounds, pose.worlds[skin.joints[joint]] * skin.inverse_binds[joint])
+                visit(skin.joints[joint], bounds, skin.inverse_binds[joint])
             }),
-            None => part.placements(document, pose).for_each(|by| place(self.whole, by)),
+            None if instances.is_empty() => visit(part.node, self.whole, Affine3A::IDENTITY),
+            None => instances.iter().for_each(|&by| visit(part.node, self.whole, by)),
         }
+    }
+
+    /// No morph target moves a vertex further than its number here.
+    pub(crate) fn morph_distances(&self) -> impl Iterator<Item = f32> {
+        self.targets.iter().map(|offsets| offsets.min.abs().max(offsets.max.abs()).length())
     }
 }

@@ -1,54 +1,185 @@
 //! Keyed motion.
 
-use crate::{Property, Shared};
+use bytes::Bytes;
+use glam::{Affine3A, Quat, Vec3};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default)]
+use crate::{Document, Keys, Lane, NodeId, Property, RotationOrder, Track, Transform};
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Clip {
     pub name: String,
+    /// Where two key the same property, the later one wins.
     pub tracks: Vec<Track>,
+    /// In order of time.
+    pub markers: Vec<Marker>,
+    pub audio: Option<Audio>,
+    /// It lasts at least this many seconds, so that cycles have time to repeat.
+    pub length: Option<f32>,
+    /// Frames per second, if they have been chosen rather than revealed by the keys.
+    pub rate: Option<f64>,
+    /// The file that it was read from, as a place in [`Document::sources`], and its index there.
+    pub origin: Option<(usize, usize)>,
 }
 
-/// The keys of one property.
-#[derive(Clone, Debug)]
-pub struct Track {
-    pub property: Property,
-    pub interpolation: Interpolation,
-    /// At least one, never decreasing. Two keys at one time are a jump.
-    pub times: Shared<f32>,
-    /// The property's numbers for each key. A cubic key has three such groups: in-tangent, value
-    /// and out-tangent.
-    pub values: Shared<f32>,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Marker {
+    /// In seconds.
+    pub time: f32,
+    pub name: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Interpolation {
-    Step,
-    Linear,
-    CubicSpline,
-}
-
-impl Interpolation {
-    /// How many groups of numbers a key stores.
-    pub fn groups_per_key(self) -> usize {
-        if self == Self::CubicSpline { 3 } else { 1 }
-    }
+#[derive(Clone, Debug, PartialEq)]
+pub struct Audio {
+    pub name: String,
+    /// Still encoded.
+    pub bytes: Bytes,
+    /// The clip's time when the sound starts. It may be negative.
+    pub start: f32,
 }
 
 impl Clip {
-    /// The time of the last key. A clip plays from zero to here.
+    /// A clip plays from zero to its last key, or to the last key of its time warp.
     pub fn duration(&self) -> f64 {
-        let ends = self.tracks.iter().filter_map(|track| track.times.last());
-        f64::from(ends.fold(0.0, |a, &b| b.max(a)))
+        let ends = self.tracks.iter().map(|track| track.span()[1]);
+        let last = self.warp().map_or_else(|| ends.fold(0.0, f32::max), |warp| warp.span()[1]);
+        last.max(self.length.unwrap_or(0.0)).into()
     }
 
     pub fn key_count(&self) -> usize {
-        self.tracks.iter().map(|track| track.times.len()).sum()
+        self.tracks.iter().map(Track::key_count).sum()
     }
 
-    /// The key times of the tracks, leaving out lists that an earlier track shares.
-    pub(crate) fn distinct_times(&self) -> Vec<&[f32]> {
+    /// The place of the track that keys a property.
+    pub fn place_of(&self, property: Property) -> Option<usize> {
+        self.tracks.iter().rposition(|track| track.property == property)
+    }
+
+    pub fn track(&self, property: Property) -> Option<&Track> {
+        self.place_of(property).map(|place| &self.tracks[place])
+    }
+
+    /// The track of a property, unless it is muted.
+    pub fn playing(&self, property: Property) -> Option<&Track> {
+        self.track(property).filter(|track| !track.muted)
+    }
+
+    pub fn warp(&self) -> Option<&Track> {
+        self.playing(Property::Warp)
+    }
+
+    /// The time among a property's keys that shows at a time of the clip.
+    pub fn key_time(&self, property: Property, time: f64) -> f64 {
+        warped(self.warp().filter(|_| property != Property::Warp), time)
+    }
+
+    /// A property's own value at a time among its keys, or its rest value if it has none. A rotation
+    /// is a quaternion.
+    pub fn value(&self, document: &Document, property: Property, time: f64) -> Vec<f32> {
+        let mut value = property.rest(document).unwrap_or_default();
+        self.playing(property).inspect(|track| track.sample(time, &mut value));
+        value
+    }
+
+    /// A node's own rotation at a time among its keys, as the angles that its curves show.
+    /// A quaternion track gives those nearest to `near`.
+    pub fn angles(&self, document: &Document, node: NodeId, time: f64, near: Vec3) -> Vec3 {
+        let (property, rest) = (Property::Rotation(node), document.nodes[node].rest.rotation);
+        match self.playing(property).filter(|track| track.order().is_some()) {
+            Some(track) => track.angles_at(time, rest),
+            None => self
+                .order(node)
+                .angles(Quat::from_slice(&self.value(document, property, time)), near),
+        }
+    }
+
+    /// The order in which a node's angles are shown.
+    pub fn order(&self, node: NodeId) -> RotationOrder {
+        self.track(Property::Rotation(node)).and_then(Track::order).unwrap_or_default()
+    }
+
+    /// The lists of key times, leaving out those that an earlier track shares.
+    pub fn timings(&self) -> impl Iterator<Item = Lane<'_>> {
         let mut seen = std::collections::HashSet::new();
-        let lists = self.tracks.iter().map(|track| &*track.times);
-        lists.filter(|times| seen.insert((times.as_ptr(), times.len()))).collect()
+        let distinct = self.tracks.iter().filter(move |track| match &track.keys {
+            Keys::Samples(samples) => seen.insert((samples.times.as_ptr(), samples.times.len())),
+            Keys::Curves(_) => true,
+        });
+        distinct.flat_map(Track::timings)
+    }
+}
+
+pub(crate) fn warped(warp: Option<&Track>, time: f64) -> f64 {
+    warp.and_then(|warp| warp.lane(0).value_at(time)).map_or(time, f64::from)
+}
+
+/// Applies a track that acts on top of a node's own transform, at one of its values.
+pub(crate) fn drive(track: &Track, value: f32, local: &mut Transform) {
+    if let Property::Stretch(_, axis) = track.property {
+        // The other two axes make up for it, which keeps the volume.
+        let stretch = value.max(1e-3);
+        let mut factors = Vec3::splat(stretch.sqrt().recip());
+        factors[axis] = stretch;
+        local.scale *= factors;
+    } else if let Some(spline) = &track.spline {
+        let (place, facing) = spline.at(value);
+        local.translation = place;
+        if spline.route().turns {
+            local.rotation = facing * local.rotation;
+        }
+    }
+}
+
+/// How one node moves in one clip, without posing any other.
+#[derive(Clone, Debug)]
+pub struct Motion<'a> {
+    rest: Transform,
+    matrix: Option<Affine3A>,
+    warp: Option<&'a Track>,
+    /// Those that drive come last.
+    tracks: Vec<&'a Track>,
+}
+
+impl<'a> Motion<'a> {
+    pub fn new(document: &Document, clip: &'a Clip, node: NodeId) -> Self {
+        let own = [Property::Translation, Property::Rotation, Property::Scale, Property::Path];
+        let stretches = (0..3).map(|axis| Property::Stretch(node, axis));
+        let properties = own.into_iter().map(|property| property(node)).chain(stretches);
+        Self {
+            rest: document.nodes[node].rest,
+            matrix: document.nodes[node].matrix,
+            warp: clip.warp(),
+            tracks: properties.filter_map(|property| clip.playing(property)).collect(),
+        }
+    }
+
+    /// The motions of a node and of everything above it.
+    pub fn chain(document: &Document, clip: &'a Clip, node: NodeId) -> Vec<Self> {
+        document.ancestry(node).map(|node| Self::new(document, clip, node)).collect()
+    }
+
+    /// Where the first node of a chain is in the world, at a time of the clip.
+    pub fn world(chain: &[Self], time: f64) -> Affine3A {
+        let local = |motion: &Self| motion.matrix.unwrap_or_else(|| motion.at(time).matrix());
+        chain.iter().fold(Affine3A::IDENTITY, |below, motion| local(motion) * below)
+    }
+
+    /// At a time of the clip.
+    pub fn at(&self, time: f64) -> Transform {
+        let (mut local, time) = (self.rest, warped(self.warp, time));
+        for track in &self.tracks {
+            match track.property {
+                Property::Translation(_) => track.sample(time, local.translation.as_mut()),
+                Property::Scale(_) => track.sample(time, local.scale.as_mut()),
+                Property::Rotation(_) => {
+                    let mut numbers = local.rotation.to_array();
+                    track.sample(time, &mut numbers);
+                    local.rotation = Quat::from_array(numbers);
+                }
+                _ => drive(track, track.lane(0).value_at(time).unwrap_or(1.0), &mut local),
+            }
+        }
+        local
     }
 }

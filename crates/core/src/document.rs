@@ -10,7 +10,7 @@ use crate::{Clip, Image, Material, Mesh, NodeId, Texture, Transform};
 ///
 /// Whoever builds a document makes sure that every index is in range and that the nodes form
 /// trees; everything that reads one relies on it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
     pub nodes: Vec<Node>,
     /// Never empty in a document that was read from a file.
@@ -26,11 +26,54 @@ pub struct Document {
     pub clips: Vec<Clip>,
     /// The model faces -Z, as VRM 0 avatars do, instead of +Z.
     pub faces_away: bool,
-    /// The file as it was read. Only the format that read it knows the type.
-    pub source: Option<Arc<dyn Any + Send + Sync>>,
+    /// The file that it was read from, and then each file that was imported into it.
+    pub sources: Vec<Source>,
+    /// Where the objects that edits added came from, oldest first. Any other is new.
+    pub lineage: Vec<Birth>,
 }
 
-#[derive(Clone, Debug, Default)]
+/// A file as it was read. Only the format that read it knows the type.
+#[derive(Clone, Debug)]
+pub struct Source(pub Arc<dyn Any + Send + Sync>);
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// One of a document's lists of objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Node,
+    Mesh,
+    Skin,
+    Material,
+    Texture,
+    Image,
+    Camera,
+    Light,
+}
+
+/// A number for each [`Kind`].
+pub type Counts = [usize; 8];
+
+/// It tells a save which parts of which file describe an object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Birth {
+    /// All the objects of one of the sources, from these places on.
+    Import {
+        source: usize,
+        first: Counts,
+    },
+    Copy {
+        kind: Kind,
+        id: usize,
+        of: usize,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     pub name: String,
     pub parent: Option<NodeId>,
@@ -48,9 +91,11 @@ pub struct Node {
     pub hidden: bool,
     /// Copies of the mesh, relative to the node. With none, the mesh is drawn once.
     pub instances: Vec<Affine3A>,
+    /// A deleted node keeps its place, so that no other's id changes. Nothing refers to it.
+    pub deleted: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
     pub name: String,
     pub roots: Vec<NodeId>,
@@ -58,7 +103,7 @@ pub struct Scene {
     pub implied: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Skin {
     pub name: String,
     pub joints: Vec<NodeId>,
@@ -104,6 +149,30 @@ pub enum LightKind {
 }
 
 impl Document {
+    /// What a pose needs of it, other than clips.
+    pub(crate) fn without_clips(&self) -> Self {
+        Self {
+            nodes: self.nodes.clone(),
+            materials: self.materials.clone(),
+            cameras: self.cameras.clone(),
+            lights: self.lights.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn counts(&self) -> Counts {
+        [
+            self.nodes.len(),
+            self.meshes.len(),
+            self.skins.len(),
+            self.materials.len(),
+            self.textures.len(),
+            self.images.len(),
+            self.cameras.len(),
+            self.lights.len(),
+        ]
+    }
+
     /// `roots` and everything below them, depth first, parents before children.
     pub fn descend(&self, roots: &[NodeId]) -> impl Iterator<Item = NodeId> + use<'_> {
         let mut pending: Vec<NodeId> = roots.iter().rev().copied().collect();
@@ -128,7 +197,7 @@ impl Document {
     pub fn joint_mask(&self) -> Vec<bool> {
         let mut mask = vec![false; self.nodes.len()];
         for &joint in self.skins.iter().flat_map(|skin| &skin.joints) {
-            mask[joint] = true;
+            mask[joint] = !self.nodes[joint].deleted;
         }
         mask
     }

@@ -30,12 +30,19 @@ impl Default for FrameRate {
 }
 
 impl FrameRate {
-    /// The rate on whose frames the keys fall: their own spacing if they were baked, or else the
+    /// Unless one was chosen, the rate on whose frames the keys fall: their own spacing if they were baked, or else the
     /// first usual rate that fits, or else 30.
     pub fn of(clip: &Clip) -> Self {
-        let mut lists = clip.distinct_times();
-        lists.sort_by_key(|times| std::cmp::Reverse(times.len()));
-        lists.truncate(LISTS);
+        if let Some(rate) = clip.rate {
+            return Self(rate);
+        }
+        let mut lanes: Vec<_> = clip.timings().filter(|lane| !lane.is_empty()).collect();
+        lanes.sort_by_key(|lane| std::cmp::Reverse(lane.len()));
+        let lists: Vec<Vec<f32>> = lanes
+            .into_iter()
+            .take(LISTS)
+            .map(|lane| lane.times().take(KEYS + 1).collect())
+            .collect();
         if let Some(rate) = lists.first().and_then(|densest| baked_rate(densest)) {
             return Self(rate);
         }
@@ -53,6 +60,11 @@ impl FrameRate {
     pub fn time(self, frame: i64) -> f64 {
         let time = frame as f64 / self.0;
         if frame > 0 { time * (1.0 + 2e-7) + 1e-6 } else { time }
+    }
+
+    /// The time of a key on a frame.
+    pub fn key_time(self, frame: i64) -> f32 {
+        (frame as f64 / self.0) as f32
     }
 
     /// The frame nearest to a time.
@@ -97,17 +109,13 @@ fn prevailing_rate(times: &[f32]) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Interpolation, Property, Track};
+    use crate::{Interpolation, Keys, Property, Samples, Track};
 
     fn rate_of(times: impl IntoIterator<Item = f64>) -> f64 {
         let times: crate::Shared<f32> = times.into_iter().map(|time| time as f32).collect();
-        let track = Track {
-            property: Property::Visible(0),
-            interpolation: Interpolation::Step,
-            values: times.clone(),
-            times,
-        };
-        FrameRate::of(&Clip { name: String::new(), tracks: vec![track] }).0
+        let samples = Samples { interpolation: Interpolation::Step, values: times.clone(), times };
+        let track = Track::new(Property::Visible(0), Keys::Samples(samples));
+        FrameRate::of(&Clip { tracks: vec![track], ..Clip::default() }).0
     }
 
     #[test]

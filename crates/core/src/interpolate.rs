@@ -2,7 +2,7 @@
 //!
 //! Nothing is remembered from one time to the next, so a jump costs the same as playing on.
 
-use crate::{Interpolation, Track};
+use crate::{Interpolation, Samples};
 
 /// Where a time falls among key times.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,7 +49,7 @@ impl Span {
     }
 }
 
-impl Track {
+impl Samples {
     /// Interpolates each number by itself. `out` is as wide as the property.
     #[inline]
     pub(crate) fn sample(&self, span: Span, out: &mut [f32]) {
@@ -83,15 +83,10 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
-    use crate::Property;
 
     fn value_at(interpolation: Interpolation, times: &[f32], values: &[f32], time: f64) -> f32 {
-        let track = Track {
-            property: Property::Weight(0, 0),
-            interpolation,
-            times: times.to_vec().into(),
-            values: values.to_vec().into(),
-        };
+        let track =
+            Samples { interpolation, times: times.to_vec().into(), values: values.to_vec().into() };
         let mut out = [0.0];
         track.sample(Span::find(times, time), &mut out);
         out[0]

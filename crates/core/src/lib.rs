@@ -4,32 +4,54 @@
 
 mod bounds;
 mod clip;
+mod curve;
 mod deform;
 mod document;
+pub mod edit;
 mod frame_rate;
 mod interpolate;
 mod material;
 mod mesh;
+mod mirror;
+mod naming;
 mod part;
 mod player;
 mod pose;
 mod property;
+mod rotation;
 mod shared;
 mod slerp;
+mod spline;
+mod standard;
+mod track;
 mod transform;
 
 pub use bounds::{Aabb, Reach};
-pub use clip::{Clip, Interpolation, Track};
+pub use clip::{Audio, Clip, Marker, Motion};
+pub use curve::{Curve, Easing, Extrapolation, IN, Key, Lane, OUT, Tangent, same_time};
 pub use deform::{Deformer, Skinning, enclosed_volume, split_rotation};
-pub use document::{Camera, Document, Lens, Light, LightKind, Node, Scene, Skin};
+pub use document::{
+    Birth, Camera, Counts, Document, Kind, Lens, Light, LightKind, Node, Scene, Skin, Source,
+};
 pub use frame_rate::FrameRate;
 pub use material::{AlphaMode, Image, Material, Sampler, Shading, Slot, Texture, TextureUse, Wrap};
 pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Topology};
+pub use mirror::Mirror;
+pub use naming::Owner;
 pub use part::Part;
 pub use pose::{Moment, Playing, Pose, Poser};
 pub use property::{CameraField, LightField, MaterialField, Property};
+pub use rotation::RotationOrder;
 pub use shared::Shared;
+pub use spline::{Route, Spline};
+pub use standard::{Standard, driven_by, standard_channels};
+pub use track::{Curves, Interpolation, Keys, Samples, Track};
 pub use transform::Transform;
 
 /// A node's place in [`Document::nodes`], which is its index in the file.
 pub type NodeId = usize;
+
+/// For leaving a field out of JSON.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

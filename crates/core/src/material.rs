@@ -70,7 +70,7 @@ pub enum AlphaMode {
 }
 
 /// What a material uses a texture for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Slot {
     BaseColor,
     /// Metalness and roughness, or specular colour and glossiness.
@@ -118,7 +118,7 @@ impl TextureUse {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Texture {
     /// Alternatives, best first: the first that can be decoded is used.
     pub images: Vec<usize>,
@@ -141,7 +141,7 @@ pub enum Wrap {
     Clamp,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Image {
     pub name: String,
     /// Still encoded. `None` if its file is missing.

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::Shared;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     pub name: String,
     pub primitives: Vec<Primitive>,
@@ -22,7 +22,7 @@ pub enum Topology {
 }
 
 /// Vertices in the file's order. Every attribute has one element for each position.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Primitive {
     pub topology: Topology,
     pub indices: Shared<u32>,
@@ -41,14 +41,14 @@ pub struct Primitive {
 
 /// Four influences for each vertex. A joint is a place in its skin's list; one with no weight
 /// may be out of range.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Influences {
     pub joints: Shared<[u16; 4]>,
     pub weights: Shared<[f32; 4]>,
 }
 
 /// What a weight of one adds to each vertex.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct MorphTarget {
     pub positions: Option<Shared<[f32; 3]>>,
     pub normals: Option<Shared<[f32; 3]>>,

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use glam::Affine3A;
+use glam::{Affine3A, Quat, Vec4};
 
-use crate::{Camera, Clip, Document, Light, Material, NodeId, Skin, Transform, player::Player};
+use crate::{
+    Camera, Clip, Document, Light, Material, NodeId, Property, Skin, Transform, player::Player,
+};
 
 /// Which clips drive the document.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,13 +44,13 @@ pub struct Moment {
     pub playing: Playing,
     /// The clip's own time. It does not loop.
     pub time: f64,
-    /// Morph weights set by hand, by node and target. They win over the clip.
-    pub morphs: BTreeMap<(NodeId, usize), f32>,
+    /// Values that are set by hand and not yet keyed. They win over the clip.
+    pub held: BTreeMap<Property, Vec<f32>>,
 }
 
 impl Moment {
     pub fn new(playing: Playing, time: f64) -> Self {
-        Self { playing, time, morphs: BTreeMap::new() }
+        Self { playing, time, held: BTreeMap::new() }
     }
 }
 
@@ -75,6 +77,32 @@ impl Pose {
         self.materials.clone_from(&document.materials);
         self.lights.clone_from(&document.lights);
         self.cameras.clone_from(&document.cameras);
+    }
+
+    /// Lets `change` write a property's numbers, if the pose has a place for them.
+    #[inline]
+    pub(crate) fn change(&mut self, property: Property, change: impl FnOnce(&mut [f32])) {
+        let numbers: Option<&mut [f32]> = match property {
+            Property::Translation(node) => Some(self.locals[node].translation.as_mut()),
+            Property::Scale(node) => Some(self.locals[node].scale.as_mut()),
+            Property::Weights(node) => Some(&mut self.weights[node]),
+            Property::Weight(node, target) => self.weights[node].get_mut(target..=target),
+            Property::Material(material, field) => field.of(&mut self.materials[material]),
+            Property::Light(light, field) => Some(field.of(&mut self.lights[light])),
+            Property::Camera(camera, field) => field.of(&mut self.cameras[camera]),
+            Property::Rotation(node) => {
+                let mut numbers = Vec4::from(self.locals[node].rotation);
+                change(numbers.as_mut());
+                return self.locals[node].rotation = Quat::from_vec4(numbers.normalize_or(Vec4::W));
+            }
+            Property::Visible(node) => {
+                let mut visible = [f32::from(!self.hidden[node])];
+                change(&mut visible);
+                return self.hidden[node] = visible[0] == 0.0;
+            }
+            Property::Warp | Property::Path(_) | Property::Stretch(..) => None,
+        };
+        numbers.map(change);
     }
 
     /// For each joint, the matrix from the mesh as it was bound to the world.
@@ -134,26 +162,24 @@ impl Poser {
         &self.moment
     }
 
-    /// Moves to a moment. `document` is the one that the poser was made for.
+    /// Moves to a moment. `document` is the one that the poser was made for, and has not been edited since.
     pub fn seek(&mut self, document: &Document, moment: &Moment) -> &Pose {
         // The same clips overwrite the same values, so only a change of clips needs a reset.
-        if moment.playing != self.moment.playing
-            || !moment.morphs.keys().eq(self.moment.morphs.keys())
+        if moment.playing != self.moment.playing || !moment.held.keys().eq(self.moment.held.keys())
         {
             self.pose.reset(document);
-        }
-        if moment.playing != self.moment.playing {
-            self.player = Player::new(moment.playing.clips(document));
-        }
-        self.moment.clone_from(moment);
-        self.player.play(moment.time, &mut self.pose);
-        for (&(node, target), &weight) in &moment.morphs {
-            if let Some(slot) =
-                self.pose.weights.get_mut(node).and_then(|weights| weights.get_mut(target))
-            {
-                *slot = weight;
+            let freed = Vec::from_iter(moment.held.keys().filter_map(|held| held.placed_node()));
+            for link in &mut self.links {
+                let node = link.node as usize;
+                link.has_matrix = document.nodes[node].matrix.is_some() && !freed.contains(&node);
             }
         }
+        let clips = moment.playing.clips(document);
+        if moment.playing != self.moment.playing {
+            self.player = Player::new(clips);
+        }
+        self.moment.clone_from(moment);
+        self.player.play(document, clips, moment.time, &moment.held, &mut self.pose);
         self.place_nodes(document);
         &self.pose
     }
@@ -175,19 +201,21 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
-    use crate::{Interpolation, Node, Property, Track};
+    use crate::{Interpolation, Keys, Node, Samples, Track};
 
     /// A hand (node 0) a metre from its shoulder (node 1). One clip swings the shoulder, and the
     /// other lifts it and morphs the hand.
     fn arm() -> Document {
-        let clip = |tracks: &[(Property, &[f32])]| Clip {
-            name: String::new(),
-            tracks: Vec::from_iter(tracks.iter().map(|&(property, values)| Track {
+        let track = |&(property, values): &(Property, &[f32])| {
+            let (times, values) = (vec![0.0, 1.0].into(), values.to_vec().into());
+            Track::new(
                 property,
-                interpolation: Interpolation::Linear,
-                times: vec![0.0, 1.0].into(),
-                values: values.to_vec().into(),
-            })),
+                Keys::Samples(Samples { interpolation: Interpolation::Linear, times, values }),
+            )
+        };
+        let clip = |tracks: &[(Property, &[f32])]| Clip {
+            tracks: tracks.iter().map(track).collect(),
+            ..Clip::default()
         };
         let swing = [Quat::IDENTITY, Quat::from_rotation_z(2.0)].map(|key| key.to_array());
         let rest = Transform { translation: Vec3::X, ..Transform::default() };
@@ -226,7 +254,7 @@ mod tests {
             let mut poser = Poser::new(&document);
             for (choice, time, morph) in visits {
                 let playing = [Playing::Rest, Playing::Clip(0), Playing::Clip(1), Playing::All][choice];
-                let moment = Moment { playing, time, morphs: morph.map(|weight| ((0, 0), weight)).into_iter().collect() };
+                let moment = Moment { playing, time, held: morph.map(|weight| (Property::Weight(0, 0), vec![weight])).into_iter().collect() };
                 let mut fresh = Poser::new(&document);
                 prop_assert_eq!(poser.seek(&document, &moment), fresh.seek(&document, &moment));
             }

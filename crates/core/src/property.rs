@@ -2,11 +2,16 @@
 
 use std::slice::from_mut;
 
-use crate::{Camera, Document, Lens, Light, Material, NodeId, Slot};
+use crate::{
+    AlphaMode, Camera, Counts, Document, Kind, Lens, Light, LightKind, Material, NodeId, Shading,
+    Slot,
+};
 
 /// One keyable value of a document.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Property {
+    /// The time among a clip's other keys that shows at each time of the clip.
+    Warp,
     Translation(NodeId),
     Rotation(NodeId),
     Scale(NodeId),
@@ -15,12 +20,16 @@ pub enum Property {
     /// One morph weight of a node.
     Weight(NodeId, usize),
     Visible(NodeId),
+    /// How far a node is along its path, from 0 to 1. It takes the place of its translation.
+    Path(NodeId),
+    /// A factor on a node's length along one of its axes, which keeps its volume.
+    Stretch(NodeId, usize),
     Material(usize, MaterialField),
     Light(usize, LightField),
     Camera(usize, CameraField),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum MaterialField {
     BaseColor,
     Metallic,
@@ -39,7 +48,7 @@ pub enum MaterialField {
     UvScale(Slot),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum LightField {
     Color,
     Intensity,
@@ -48,7 +57,7 @@ pub enum LightField {
     OuterCone,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum CameraField {
     VerticalFov,
     Aspect,
@@ -67,30 +76,123 @@ impl Property {
             | Self::Scale(node)
             | Self::Weights(node)
             | Self::Weight(node, _)
+            | Self::Path(node)
+            | Self::Stretch(node, _)
             | Self::Visible(node) => Some(node),
-            Self::Material(..) | Self::Light(..) | Self::Camera(..) => None,
+            Self::Warp | Self::Material(..) | Self::Light(..) | Self::Camera(..) => None,
         }
+    }
+
+    /// The same property of other objects.
+    pub fn renumbered(self, new: impl Fn(Kind, usize) -> usize) -> Self {
+        let node = |node: NodeId| new(Kind::Node, node);
+        match self {
+            Self::Warp => self,
+            Self::Translation(id) => Self::Translation(node(id)),
+            Self::Rotation(id) => Self::Rotation(node(id)),
+            Self::Scale(id) => Self::Scale(node(id)),
+            Self::Weights(id) => Self::Weights(node(id)),
+            Self::Weight(id, target) => Self::Weight(node(id), target),
+            Self::Visible(id) => Self::Visible(node(id)),
+            Self::Path(id) => Self::Path(node(id)),
+            Self::Stretch(id, axis) => Self::Stretch(node(id), axis),
+            Self::Material(id, field) => Self::Material(new(Kind::Material, id), field),
+            Self::Light(id, field) => Self::Light(new(Kind::Light, id), field),
+            Self::Camera(id, field) => Self::Camera(new(Kind::Camera, id), field),
+        }
+    }
+
+    /// The same property, once its document has been put after one with some `counts`.
+    pub fn shifted(self, counts: Counts) -> Self {
+        self.renumbered(|kind, id| id + counts[kind as usize])
+    }
+
+    /// The node that it moves, turns or scales.
+    pub fn placed_node(self) -> Option<NodeId> {
+        self.node()
+            .filter(|_| !matches!(self, Self::Weights(_) | Self::Weight(..) | Self::Visible(_)))
+    }
+
+    /// Whether it has a value only in clips that key it.
+    pub fn needs_keys(self) -> bool {
+        matches!(self, Self::Warp | Self::Path(_) | Self::Stretch(..))
     }
 
     /// How many numbers the value has, or `None` if the document has no such property.
     pub fn width(self, document: &Document) -> Option<usize> {
+        self.rest(document).map(|value| value.len())
+    }
+
+    /// Its value where no clip keys it. A rotation is a quaternion.
+    pub fn rest(self, document: &Document) -> Option<Vec<f32>> {
         let node = |node: NodeId| document.nodes.get(node);
+        Some(match self {
+            Self::Warp => vec![0.0],
+            Self::Translation(id) => node(id)?.rest.translation.to_array().into(),
+            Self::Rotation(id) => node(id)?.rest.rotation.to_array().into(),
+            Self::Scale(id) => node(id)?.rest.scale.to_array().into(),
+            Self::Weights(id) => Some(node(id)?.weights.clone()).filter(|all| !all.is_empty())?,
+            Self::Weight(id, target) => vec![*node(id)?.weights.get(target)?],
+            Self::Visible(id) => vec![f32::from(!node(id)?.hidden)],
+            Self::Path(id) => node(id).map(|_| vec![0.0])?,
+            Self::Stretch(id, _) => node(id).map(|_| vec![1.0])?,
+            Self::Material(id, field) => field.of(&mut document.materials.get(id)?.clone())?.into(),
+            Self::Light(id, field) => field.of(&mut document.lights.get(id)?.clone()).into(),
+            Self::Camera(id, field) => field.of(&mut document.cameras.get(id)?.clone())?.into(),
+        })
+    }
+
+    /// Whether two of its values differ by more than rounding.
+    pub fn differs(self, a: &[f32], b: &[f32]) -> bool {
+        let apart = |sign: f32| {
+            a.iter().zip(b).any(|(a, b)| (a - sign * b).abs() > 1e-5 * a.abs().max(1.0))
+        };
+        apart(1.0) && (!matches!(self, Self::Rotation(_)) || a.len() != 4 || apart(-1.0))
+    }
+
+    /// The least and the most that glTF allows each of its numbers to be.
+    pub fn limits(self) -> [f32; 2] {
+        use MaterialField as Field;
+        const TINY: f32 = 1e-6;
         match self {
-            Self::Translation(id) | Self::Scale(id) => node(id).map(|_| 3),
-            Self::Rotation(id) => node(id).map(|_| 4),
-            Self::Weights(id) => Some(node(id)?.weights.len()).filter(|&count| count > 0),
-            Self::Weight(id, target) => node(id)?.weights.get(target).map(|_| 1),
-            Self::Visible(id) => node(id).map(|_| 1),
-            Self::Material(id, field) => {
-                Some(field.of(&mut document.materials.get(id)?.clone())?.len())
+            Self::Visible(_) | Self::Light(_, LightField::Color) => [0.0, 1.0],
+            Self::Stretch(..) => [0.01, 100.0],
+            Self::Material(_, Field::EmissiveStrength | Field::AlphaCutoff)
+            | Self::Light(_, LightField::Intensity) => [0.0, f32::MAX],
+            Self::Material(_, Field::Ior) => [1.0, f32::MAX],
+            Self::Material(
+                _,
+                Field::NormalScale | Field::UvOffset(_) | Field::UvRotation(_) | Field::UvScale(_),
+            ) => [f32::MIN, f32::MAX],
+            Self::Material(..) => [0.0, 1.0],
+            Self::Light(_, LightField::InnerCone) => [0.0, 1.57],
+            Self::Light(_, LightField::OuterCone) => {
+                [TINY, std::f32::consts::FRAC_PI_2.next_down()]
             }
-            Self::Light(id, field) => Some(field.of(&mut document.lights.get(id)?.clone()).len()),
-            Self::Camera(id, field) => field.of(&mut document.cameras.get(id)?.clone()).map(|_| 1),
+            Self::Camera(_, CameraField::VerticalFov) => [TINY, 3.125],
+            Self::Light(..) | Self::Camera(..) => [TINY, f32::MAX],
+            _ => [f32::MIN, f32::MAX],
         }
     }
 }
 
 impl MaterialField {
+    /// Whether it has any effect on a material.
+    pub(crate) fn applies_to(self, material: &Material) -> bool {
+        let has = |slot: Slot| material.textures[slot as usize].is_some();
+        match self {
+            Self::BaseColor | Self::UvOffset(_) | Self::UvRotation(_) | Self::UvScale(_) => true,
+            Self::AlphaCutoff => material.alpha_mode == AlphaMode::Mask,
+            Self::NormalScale => has(Slot::Normal),
+            Self::OcclusionStrength => has(Slot::Occlusion),
+            Self::Emissive | Self::EmissiveStrength => material.shading != Shading::Unlit,
+            Self::Specular | Self::Glossiness => material.shading == Shading::SpecularGlossiness,
+            Self::Metallic | Self::Roughness | Self::Transmission | Self::Ior => {
+                material.shading == Shading::MetallicRoughness
+            }
+        }
+    }
+
     pub(crate) fn of(self, material: &mut Material) -> Option<&mut [f32]> {
         Some(match self {
             Self::BaseColor => material.base_color.as_mut(),
@@ -115,6 +217,14 @@ impl MaterialField {
 }
 
 impl LightField {
+    pub(crate) fn applies_to(self, kind: LightKind) -> bool {
+        match self {
+            Self::Color | Self::Intensity => true,
+            Self::Range => kind != LightKind::Directional,
+            Self::InnerCone | Self::OuterCone => kind == LightKind::Spot,
+        }
+    }
+
     pub(crate) fn of(self, light: &mut Light) -> &mut [f32] {
         match self {
             Self::Color => light.color.as_mut(),

@@ -32,6 +32,10 @@ impl<T: Pod + Send> Shared<T> {
         }
     }
 
+    pub fn bytes(&self) -> &Bytes {
+        &self.bytes
+    }
+
     /// The same numbers grouped differently, such as `f32` as `[f32; 3]`.
     pub fn regroup<U: Pod + Send>(self) -> Shared<U> {
         Shared::from_bytes(self.bytes)
@@ -62,6 +66,13 @@ impl<T: Pod> Deref for Shared<T> {
     #[inline]
     fn deref(&self) -> &[T] {
         bytemuck::cast_slice(&self.bytes)
+    }
+}
+
+/// Bit for bit.
+impl<T> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(&*self.bytes, &*other.bytes) || self.bytes == other.bytes
     }
 }
 

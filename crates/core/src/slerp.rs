@@ -17,7 +17,7 @@ pub(crate) struct Arc {
 
 impl Arc {
     /// From the definition, for any keys.
-    fn rotation(&self) -> Quat {
+    pub(crate) fn rotation(&self) -> Quat {
         let [from, to] = self.ends.map(|end| Vec4::from(end).normalize_or(Vec4::W));
         let dot = from.dot(to);
         let angle = dot.abs().min(1.0).acos();

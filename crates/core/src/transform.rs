@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
-use crate::split_rotation;
+use crate::{NodeId, Property, split_rotation};
 
 /// Scale, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +22,23 @@ impl Transform {
     #[inline]
     pub fn matrix(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// As the values of a node's three properties.
+    pub fn values(self, node: NodeId) -> [(Property, Vec<f32>); 3] {
+        [
+            (Property::Translation(node), self.translation.to_array().into()),
+            (Property::Rotation(node), self.rotation.to_array().into()),
+            (Property::Scale(node), self.scale.to_array().into()),
+        ]
+    }
+
+    pub fn from_values(node: NodeId, value: impl Fn(Property) -> Vec<f32>) -> Self {
+        Self {
+            translation: Vec3::from_slice(&value(Property::Translation(node))),
+            rotation: Quat::from_slice(&value(Property::Rotation(node))),
+            scale: Vec3::from_slice(&value(Property::Scale(node))),
+        }
     }
 
     /// The nearest transform to a matrix. Shear is lost, and a mirror becomes a negative X scale.

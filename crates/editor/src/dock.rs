@@ -14,15 +14,21 @@ pub(crate) enum Pane {
     Display,
     Timeline,
     Notices,
+    Curves,
+    Tools,
+    History,
 }
 
 impl Pane {
-    pub(crate) const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::Viewport,
         Self::Outliner,
+        Self::History,
         Self::Inspector,
+        Self::Tools,
         Self::Display,
         Self::Timeline,
+        Self::Curves,
         Self::Notices,
     ];
 
@@ -42,16 +48,16 @@ impl Default for Layout {
             tiles.insert_tab_tile(panes)
         };
         let columns = [
-            (tabs(&[Pane::Outliner]), 0.18),
-            (tabs(&[Pane::Viewport]), 0.61),
-            (tabs(&[Pane::Inspector, Pane::Display]), 0.21),
+            (tabs(&[Pane::Outliner, Pane::History]), 0.17),
+            (tabs(&[Pane::Viewport]), 0.6),
+            (tabs(&[Pane::Inspector, Pane::Tools, Pane::Display]), 0.23),
         ];
-        let bottom = tabs(&[Pane::Timeline, Pane::Notices]);
+        let bottom = tabs(&[Pane::Timeline, Pane::Curves, Pane::Notices]);
         let mut top = Linear::new(LinearDir::Horizontal, columns.map(|(column, _)| column).into());
         columns.into_iter().for_each(|(column, share)| top.shares.set_share(column, 3.0 * share));
         let top = tiles.insert_container(top);
         let root =
-            tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [top, bottom], 0.71));
+            tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [top, bottom], 0.64));
         Self(Tree::new(egui::Id::unique("dock"), root, tiles))
     }
 }

@@ -13,6 +13,7 @@ use crate::{
     loading::{Origin, Reading},
     panels::Panels,
     preferences::Store,
+    speaker::Speaker,
     workspace::{Sorted, Workspace},
 };
 
@@ -46,16 +47,17 @@ pub struct Host {
     pub context: egui::Context,
     pub gpu: Gpu,
     pub painter: Arc<RwLock<egui_wgpu::Renderer>>,
-    /// The folder to keep preferences in.
+    /// The folder to keep preferences and unsaved work in.
     pub settings: Option<PathBuf>,
     /// Whether to try the system's file dialog before our own.
     pub system_dialogs: bool,
 }
 
 pub struct Editor {
-    workspace: Workspace,
-    panels: Panels,
+    pub(crate) workspace: Workspace,
+    pub(crate) panels: Panels,
     store: Store,
+    speaker: Speaker,
     title: String,
     /// Whether the last frame ended with something else wanting the keys. It cannot be asked at the
     /// start of a frame, when Escape has already ended an edit and no popup has been drawn yet.
@@ -76,58 +78,120 @@ impl Editor {
             workspace,
             panels: Panels::default(),
             store,
+            speaker: Speaker::default(),
             title: String::new(),
             keys_are_taken: false,
         })
     }
 
-    /// Whether something is being loaded or measured in the background.
+    /// Whether something is being loaded, saved or worked out in the background.
     pub fn is_busy(&self) -> bool {
-        self.workspace.is_busy() || self.panels.viewport.is_busy()
+        self.workspace.is_busy() || self.panels.viewport.is_busy() || self.panels.timeline.is_busy()
+    }
+
+    /// Closes the window, once any unsaved work has been asked about.
+    pub(crate) fn ask_to_close(&mut self) {
+        self.workspace.run(Command::Quit);
     }
 
     pub fn ui(&mut self, ui: &mut egui::Ui) {
-        let (workspace, context) = (&mut self.workspace, ui.ctx().clone());
-        workspace.collect();
-        let dropped = ui.input(|input| {
-            Vec::from_iter(input.raw.dropped_files.iter().map(|file| file.path().to_owned()))
-        });
-        workspace.open_files(dropped);
-        if !self.keys_are_taken {
-            Command::take_pressed(&context).into_iter().for_each(|command| workspace.run(command));
-        }
-        if let Some(session) = &mut workspace.session {
-            session.advance(&context);
-        }
-
+        let context = ui.ctx().clone();
+        self.begin_frame(&context);
+        let workspace = &mut self.workspace;
         chrome::menu_bar(ui, workspace);
         chrome::status_bar(ui, workspace);
         chrome::problem_bar(ui, workspace);
         egui::CentralPanel::no_frame().show(ui, |ui| dock::show(ui, workspace, &mut self.panels));
         chrome::dialog(&context, workspace);
+        chrome::toast(&context, workspace);
         chrome::drop_hint(&context);
+        self.end_frame(&context);
+    }
 
-        let at_rest = !ui.input(|input| input.pointer.any_down());
-        // A panel that comes after the viewport may have changed what it should show.
-        let pose_is_behind =
-            workspace.session.as_mut().is_some_and(|session| session.settle(at_rest));
-        if self.panels.viewport.is_behind(workspace) || pose_is_behind {
+    pub(crate) fn begin_frame(&mut self, context: &egui::Context) {
+        self.workspace.collect();
+        self.workspace.preferences.keymap.install(context);
+        let dropped = context.input(|input| {
+            Vec::from_iter(input.raw.dropped_files.iter().map(|file| file.path().to_owned()))
+        });
+        self.workspace.open_files(dropped);
+        if !self.keys_are_taken {
+            // Each must see what the one before it did, and none may run once a dialog or a gesture has begun.
+            while let Some(command) = (self.workspace.dialog.is_none()
+                && self.workspace.wish.is_none())
+            .then(|| Command::take_pressed(context, self.workspace.area))
+            .flatten()
+            {
+                self.workspace.run(command);
+                self.flush(context);
+                self.workspace.session.iter_mut().for_each(|session| session.catch_up());
+            }
+        }
+        self.flush(context);
+        let workspace = &mut self.workspace;
+        if let Some(session) = &mut workspace.session {
+            session.advance(
+                context,
+                workspace.preferences.motion_aids(workspace.onion_skins),
+                workspace.trails,
+            );
+        }
+        let complaint = self
+            .speaker
+            .follow(context, workspace.session.as_ref().filter(|_| !workspace.preferences.mute));
+        workspace
+            .session
+            .iter_mut()
+            .for_each(|session| session.message = complaint.clone().or(session.message.take()));
+    }
+
+    /// Makes the changes that have been asked for, and tells everything that needs to know.
+    fn flush(&mut self, context: &egui::Context) {
+        let Some(session) = &mut self.workspace.session else { return };
+        if session.flush(context) {
             context.request_repaint();
         }
+        self.panels.forget(&std::mem::take(&mut session.editing.stale));
+        self.workspace.keep_journal();
+    }
+
+    pub(crate) fn end_frame(&mut self, context: &egui::Context) {
+        let at_rest = !context.input(|input| input.pointer.any_down());
+        let (mut is_modal, is_filling) = (false, self.panels.timeline.is_busy());
+        if let Some(session) = &mut self.workspace.session {
+            is_modal = session.editing.is_modal || session.editing.working.is_some();
+            self.panels.timeline.settle(Some(session));
+            // A panel that comes after the viewport may have changed what it should show.
+            if session.settle(at_rest) {
+                context.request_repaint();
+            }
+        }
+        self.flush(context);
+        let workspace = &mut self.workspace;
+        if self.panels.viewport.is_behind(workspace) || is_filling {
+            context.request_repaint();
+        }
+        workspace.wish = workspace.wish.take().filter(|_| context.any_popup_open());
         self.keys_are_taken = context.text_edit_focused()
             || context.any_popup_open()
             || workspace.dialog.is_some()
-            || self.panels.viewport.is_flying();
+            || self.panels.viewport.is_flying()
+            || is_modal;
         if at_rest && let Err(error) = self.store.save(&workspace.preferences) {
             workspace.problem = Some(format!("Preferences are not being saved. {error}"));
         }
-        let title = workspace
-            .session
-            .as_ref()
-            .map_or("inbetween".into(), |session| format!("inbetween - {}", session.origin.name()));
+        let mark = if workspace.is_unsaved() { "*" } else { "" };
+        let title = workspace.session.as_ref().map_or("inbetween".into(), |session| {
+            format!("inbetween - {}{mark}", session.origin.name())
+        });
         if title != self.title {
             self.title.clone_from(&title);
             context.send_viewport_cmd(egui::ViewportCommand::Title(title));
         }
+    }
+
+    /// Whether Ctrl+C and its like belong to a text field, rather than to keys and poses.
+    pub(crate) fn is_typing(&self) -> bool {
+        self.keys_are_taken
     }
 }

@@ -11,7 +11,7 @@ use std::{
 
 use inbetween_assets::Example;
 use inbetween_core::{Document, Playing};
-use inbetween_formats::{Error, Notice};
+use inbetween_formats::{Abandoned, Entry, Error, Journal, Notice, Opened, Stamp};
 use inbetween_stage::{Focus, Hull, Stage};
 
 use crate::{Host, job::Job};
@@ -33,7 +33,12 @@ impl Origin {
     }
 
     pub(crate) fn name(&self) -> String {
-        file_name(&self.path())
+        match self {
+            Self::Example(example) if example.name == inbetween_assets::EMPTY.name => {
+                "untitled".into()
+            }
+            _ => file_name(&self.path()),
+        }
     }
 }
 
@@ -41,40 +46,58 @@ pub(crate) fn file_name(path: &std::path::Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().replace(char::is_control, " ")
 }
 
-/// A file once it has been read.
-#[derive(Clone)]
+/// What there is to know about a file besides its document.
 pub(crate) struct Content {
-    pub(crate) document: Arc<Document>,
     pub(crate) notices: Vec<Notice>,
     pub(crate) companions: Vec<PathBuf>,
+    /// How the file, and then each companion, was on disk when it was last read or written.
+    pub(crate) stamps: Vec<Stamp>,
 }
+
+/// Unsaved work to do again, and the journal to go on in.
+pub(crate) type Recovered = (Vec<Entry>, Journal);
+
+type Read = (Document, Content, Option<Recovered>);
 
 /// The part of loading that needs no device.
 pub(crate) struct Reading {
     origin: Origin,
-    thread: JoinHandle<Result<Content, Error>>,
+    thread: JoinHandle<Result<Read, Error>>,
+}
+
+fn sort_out(
+    Opened { document, notices, companions }: Opened,
+    stamp: Stamp,
+    recovered: Option<Recovered>,
+) -> Read {
+    let stamps = [stamp].into_iter().chain(companions.iter().map(|file| Stamp::of(file))).collect();
+    (document, Content { notices, companions, stamps }, recovered)
 }
 
 impl Reading {
     pub(crate) fn start(origin: Origin) -> Self {
         let wanted = origin.clone();
         let thread = std::thread::spawn(move || {
+            let stamp = Stamp::of(&wanted.path());
             let opened = match wanted {
                 Origin::File(path) => inbetween_formats::open(&path),
                 Origin::Example(example) => example.open(),
-            }?;
-            Ok(Content {
-                document: Arc::new(opened.document),
-                notices: opened.notices,
-                companions: opened.companions,
-            })
+            };
+            Ok(sort_out(opened?, stamp, None))
         });
         Self { origin, thread }
     }
 
-    /// For another scene of a file that is open.
-    pub(crate) fn done(origin: Origin, content: Content) -> Self {
-        Self { origin, thread: std::thread::spawn(move || Ok(content)) }
+    pub(crate) fn recover(work: Abandoned) -> Self {
+        let (path, is_file) = work.path();
+        let example = Example::named(&path.to_string_lossy()).filter(|_| !is_file);
+        let origin = example.map_or(Origin::File(path.clone()), Origin::Example);
+        let recover = move || {
+            work.recover().map(|(opened, entries, journal)| {
+                sort_out(opened, Stamp::of(&path), Some((entries, journal)))
+            })
+        };
+        Self { origin, thread: std::thread::spawn(recover) }
     }
 }
 
@@ -85,6 +108,7 @@ pub(crate) struct Loaded {
     pub(crate) stage: Stage,
     /// Everywhere that the first clip goes.
     pub(crate) hull: Hull,
+    pub(crate) recovered: Option<Recovered>,
 }
 
 #[derive(Default)]
@@ -123,14 +147,13 @@ impl Loading {
                     Ok(())
                 }
             };
-            let mut content =
+            let (document, mut content, recovered) =
                 reading.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            let document = content.document.clone();
             let scene = scene
                 .filter(|&scene| scene < document.scenes.len())
                 .unwrap_or(document.default_scene);
             next_step()?;
-            let mut stage = Stage::new(&gpu, document.clone(), scene)
+            let mut stage = Stage::new(&gpu, document.into(), scene)
                 .map_err(|cause| Error::new(&path, cause))?;
             next_step()?;
             let untold = stage
@@ -139,7 +162,7 @@ impl Loading {
             content.notices.extend(untold);
             next_step()?;
             let hull = stage.hull_over(Playing::Clip(0), &Focus::default());
-            Ok(Loaded { origin: reading.origin, content, scene, stage, hull })
+            Ok(Loaded { origin: reading.origin, content, scene, stage, hull, recovered })
         });
         Self { origin, reloads, progress, job }
     }

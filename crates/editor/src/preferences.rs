@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use inbetween_render::Look;
+use inbetween_stage::MotionAids;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::dock::Layout;
+use crate::{commands::Keymap, dock::Layout};
 
 const MOST_RECENT: usize = 12;
 
@@ -23,6 +24,13 @@ pub(crate) struct Preferences {
     pub(crate) environment: Option<PathBuf>,
     pub(crate) interface_scale: f32,
     pub(crate) layout: Layout,
+    pub(crate) keymap: Keymap,
+    pub(crate) local_axes: bool,
+    pub(crate) snap: bool,
+    pub(crate) mute: bool,
+    /// To each side of the playhead, and the frames between them.
+    pub(crate) onion_skins: u32,
+    pub(crate) onion_spacing: u32,
 }
 
 impl Default for Preferences {
@@ -36,11 +44,22 @@ impl Default for Preferences {
             environment: None,
             interface_scale: 1.0,
             layout: Layout::default(),
+            keymap: Keymap::default(),
+            local_axes: false,
+            snap: false,
+            mute: false,
+            onion_skins: 3,
+            onion_spacing: 2,
         }
     }
 }
 
 impl Preferences {
+    pub(crate) fn motion_aids(&self, onion_skins: bool) -> MotionAids {
+        let skins = if onion_skins { self.onion_skins.min(16) } else { 0 };
+        MotionAids { skins, spacing: self.onion_spacing.min(1000), ..MotionAids::default() }
+    }
+
     pub(crate) fn remember(&mut self, file: &Path) {
         // JSON cannot hold a name that is not Unicode.
         if file.to_str().is_some() {

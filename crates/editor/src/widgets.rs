@@ -4,7 +4,11 @@ use egui::{Align2, Color32, FontId, Rect, Response, RichText, Role, Sense, Ui, W
 use egui_material_icons::{MaterialIcon, icons::*};
 use inbetween_core::Node;
 
-use crate::{commands::Command, theme, workspace::Workspace};
+use crate::{
+    commands::{Command, Keymap},
+    theme,
+    workspace::Workspace,
+};
 
 /// A square button. `label` is what a screen reader calls it.
 pub(crate) fn icon_button(ui: &mut Ui, icon: MaterialIcon, label: &str, on: bool) -> Response {
@@ -19,6 +23,24 @@ pub(crate) fn icon_button(ui: &mut Ui, icon: MaterialIcon, label: &str, on: bool
 
 pub(crate) fn paint_icon(ui: &Ui, rect: Rect, icon: MaterialIcon, color: Color32) {
     ui.painter().text(rect.center(), Align2::CENTER_CENTER, icon.codepoint, theme::ICON, color);
+}
+
+/// The shape of a key, with a soft edge.
+pub(crate) fn add_diamond(mesh: &mut egui::Mesh, centre: egui::Pos2, radius: f32, color: Color32) {
+    let first = mesh.vertices.len() as u32;
+    for corner in [vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0)] {
+        mesh.colored_vertex(centre + corner * (radius - 0.6), color);
+        mesh.colored_vertex(centre + corner * (radius + 0.6), Color32::TRANSPARENT);
+    }
+    const CORNERS: [u32; 30] =
+        [0, 2, 4, 0, 4, 6, 0, 1, 3, 0, 3, 2, 2, 3, 5, 2, 5, 4, 4, 5, 7, 4, 7, 6, 6, 7, 1, 6, 1, 0];
+    mesh.indices.extend(CORNERS.map(|corner| first + corner));
+}
+
+pub(crate) fn diamond(painter: &egui::Painter, centre: egui::Pos2, radius: f32, color: Color32) {
+    let mut mesh = egui::Mesh::default();
+    add_diamond(&mut mesh, centre, radius, color);
+    painter.add(mesh);
 }
 
 /// One line at the left of `rect`. A name that does not fit loses its middle, since names in a rig
@@ -83,7 +105,7 @@ pub(crate) fn search_box(ui: &mut Ui, query: &mut String, label: &str) -> Respon
 /// The background of a full-width row of a list.
 pub(crate) fn list_row(ui: &mut Ui, label: &str, selected: bool) -> Response {
     let (rect, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW), Sense::click());
+        ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::selected(Role::ListItem, true, selected, label));
     if selected || response.contains_pointer() {
         ui.painter().rect_filled(rect, 3.0, if selected { theme::ACTIVE } else { theme::RAISED });
@@ -114,7 +136,7 @@ pub(crate) fn section(ui: &mut Ui, title: &str) {
 
 /// A name on the left, and whatever `add` adds on the right.
 pub(crate) fn property<T>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui) -> T) -> T {
-    labelled_row(ui, name, 0.3, add)
+    labelled_row(ui, name, 0.24, add)
 }
 
 fn labelled_row<T>(ui: &mut Ui, name: &str, share: f32, add: impl FnOnce(&mut Ui) -> T) -> T {
@@ -188,7 +210,7 @@ pub(crate) fn shortcut_text(context: &egui::Context, shortcut: &egui::KeyboardSh
 
 impl Command {
     pub(crate) fn shortcut_text(self, context: &egui::Context) -> String {
-        self.shortcuts()
+        self.shortcuts(Keymap::of(context))
             .first()
             .map(|shortcut| shortcut_text(context, shortcut))
             .unwrap_or_default()

@@ -89,7 +89,8 @@ impl ApplicationHandler<Instant> for Shell {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::CloseRequested => open.editor.ask_to_close(),
+            WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => match open.frame() {
                 Ok(()) if open.info.close_requested() => event_loop.exit(),
                 Ok(()) => {}
@@ -182,12 +183,10 @@ impl Open {
     }
 
     fn frame(&mut self) -> Result<(), WindowError> {
+        // A minimised window has no size, but must still hear that it is to close.
         let size = self.window.inner_size();
-        if size.width == 0 || size.height == 0 {
-            return Ok(());
-        }
         let Host { context, gpu, painter, .. } = self.host.clone();
-        let size = [size.width, size.height].map(|side| side.min(gpu.longest_texture_side()));
+        let size = [size.width, size.height].map(|side| side.clamp(1, gpu.longest_texture_side()));
         if !self.configured || size != [self.configuration.width, self.configuration.height] {
             [self.configuration.width, self.configuration.height] = size;
             gpu.configure(&self.surface, &self.configuration);
@@ -201,6 +200,7 @@ impl Open {
             false,
         );
         let mut output = context.run_ui(input, |ui| self.editor.ui(ui));
+        self.input.set_clipboard_shortcuts(self.editor.is_typing());
         self.input.handle_platform_output(&self.window, output.platform_output);
         let commands = output.viewport_output.into_values().flat_map(|viewport| viewport.commands);
         egui_winit::process_viewport_commands(

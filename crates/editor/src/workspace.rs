@@ -3,21 +3,32 @@
 use std::path::PathBuf;
 
 use inbetween_core::Skinning;
-use inbetween_formats::{Error, Panorama};
+use inbetween_formats::{Error, Journal, Panorama, Stamp};
 use inbetween_gpu::GpuError;
 use inbetween_render::{Environment, Renderer};
 use inbetween_stage::{Coloring, Display};
 
 use crate::{
     Host,
-    chrome::Dialog,
+    actions::Clipboard,
+    chrome::{Dialog, SOUND_EXTENSIONS, Wanted},
+    commands::{Area, Command},
     dock::Pane,
     job::Job,
     loading::{Loaded, Loading, Origin, Reading},
+    panels::Mode,
     preferences::Preferences,
+    saving::{Intent, Saving},
     session::Session,
     watcher::Watcher,
 };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tool {
+    Move,
+    Rotate,
+    Scale,
+}
 
 pub(crate) struct Workspace {
     pub(crate) host: Host,
@@ -31,6 +42,24 @@ pub(crate) struct Workspace {
     pub(crate) picks_vertices: bool,
     /// Whether the movement keys fly the camera without the right button held.
     pub(crate) fly_mode: bool,
+    /// The gizmo that the selection has.
+    pub(crate) tool: Option<Tool>,
+    pub(crate) onion_skins: bool,
+    pub(crate) trails: bool,
+    pub(crate) clipboard: Clipboard,
+    /// Where the pointer last was, which says what a shortcut means.
+    pub(crate) area: Area,
+    pub(crate) keys_panel: Mode,
+    /// A command that a panel is to carry out, because it needs the pointer or the panel's view.
+    pub(crate) wish: Option<Command>,
+    /// The last message, and when it was given.
+    pub(crate) toast: Option<(String, f64)>,
+    pub(crate) saving: Option<Saving>,
+    pub(crate) after_saving: Option<Intent>,
+    /// The state of the history that may be lost to the scene that is loading.
+    pub(crate) given_up: Option<u64>,
+    pub(crate) journal: Option<Journal>,
+    pub(crate) journal_failed: bool,
     /// Counts changes of scene and of environment, so that the viewport knows to redraw.
     pub(crate) generation: u64,
     /// An error that stays on show until it is dismissed.
@@ -85,6 +114,19 @@ impl Workspace {
             skinning: Some(Skinning::Linear),
             picks_vertices: false,
             fly_mode: false,
+            tool: Some(Tool::Move),
+            onion_skins: false,
+            trails: false,
+            clipboard: Clipboard::default(),
+            area: Area::Scene,
+            keys_panel: Mode::Sheet,
+            wish: None,
+            toast: None,
+            saving: None,
+            after_saving: None,
+            given_up: None,
+            journal: None,
+            journal_failed: false,
             generation: 0,
             problem: None,
             dialog: None,
@@ -99,6 +141,7 @@ impl Workspace {
         workspace.preferences.look.meshes = true;
         let remembered = workspace.preferences.environment.clone();
         workspace.accept(Sorted { environment: others.environment.or(remembered), ..others });
+        workspace.offer_recovery();
         Ok(workspace)
     }
 
@@ -108,15 +151,28 @@ impl Workspace {
     }
 
     pub(crate) fn is_busy(&self) -> bool {
-        self.loading.is_some() || self.lighting.is_some()
+        let works =
+            |session: &Session| session.editing.working.is_some() || session.soundtrack.is_busy();
+        self.loading.is_some()
+            || self.lighting.is_some()
+            || self.saving.is_some()
+            || self.session.as_ref().is_some_and(works)
     }
 
     pub(crate) fn open(&mut self, origin: Origin) {
-        self.loading = Some(Loading::start(&self.host, Reading::start(origin), None, false));
+        self.intend(Intent::Open(origin));
     }
 
     /// Opens the first scene, and lists the others as recent.
-    pub(crate) fn open_files(&mut self, paths: Vec<PathBuf>) {
+    pub(crate) fn open_files(&mut self, mut paths: Vec<PathBuf>) {
+        let is_sound = |path: &mut PathBuf| {
+            path.extension().is_some_and(|own| {
+                SOUND_EXTENSIONS.iter().any(|ending| own.eq_ignore_ascii_case(ending))
+            })
+        };
+        if let Some(sound) = paths.extract_if(.., is_sound).last() {
+            self.use_file(Wanted::Sound, Some(sound), false);
+        }
         let mut sorted = Sorted::new(paths);
         if !sorted.scenes.is_empty() {
             self.open(Origin::File(sorted.scenes.remove(0)));
@@ -147,9 +203,10 @@ impl Workspace {
     }
 
     pub(crate) fn show_scene(&mut self, scene: usize) {
-        if let Some(session) = &self.session {
-            let reading = Reading::done(session.origin.clone(), session.content.clone());
-            self.loading = Some(Loading::start(&self.host, reading, Some(scene), false));
+        if let Some(Err(error)) =
+            self.session.as_mut().map(|session| session.show_scene(&self.host.gpu, scene))
+        {
+            self.problem = Some(format!("The scene cannot be drawn: {error}"));
         }
     }
 
@@ -190,30 +247,69 @@ impl Workspace {
             }
             None => {}
         }
-        let opens_another = self.loading.as_ref().is_some_and(|loading| !loading.reloads);
-        let changed =
-            self.watcher.as_ref().is_some_and(|watcher| watcher.take_change(&self.host.context));
-        if changed && self.preferences.reload_on_change && !opens_another {
+        self.collect_save();
+        // Our own save wakes the watcher too, and is told from others by its stamp.
+        let is_idle =
+            self.saving.is_none() && self.loading.as_ref().is_none_or(|loading| loading.reloads);
+        if is_idle
+            && self.watcher.as_ref().is_some_and(|watcher| watcher.take_change(&self.host.context))
+        {
+            self.notice_change();
+        }
+    }
+
+    fn notice_change(&mut self) {
+        let Some(session) = self.session.as_mut().filter(|_| self.preferences.reload_on_change)
+        else {
+            return;
+        };
+        let files =
+            [session.origin.path()].into_iter().chain(session.content.companions.iter().cloned());
+        if files.map(|file| Stamp::of(&file)).eq(session.content.stamps.iter().copied()) {
+            return;
+        }
+        if session.history.is_unsaved() || session.is_mid_gesture() {
+            session.message = Some(format!(
+                "{} has changed on disk. It is not reloaded, since you have unsaved changes",
+                session.origin.name()
+            ));
+        } else {
+            self.given_up = None;
             self.reload();
         }
     }
 
-    fn install(&mut self, loaded: Loaded, reloads: bool) {
-        (self.watcher, self.problem) = (None, None);
-        if let Origin::File(path) = &loaded.origin {
-            self.preferences.remember(path);
-            let files =
-                std::iter::once(path).chain(&loaded.content.companions).map(PathBuf::as_path);
-            match Watcher::new(&self.host.context, files) {
-                Ok(watcher) => self.watcher = Some(watcher),
-                Err(cause) => {
-                    self.problem = Some(format!(
-                        "{}: changes to it will not be noticed: {cause}",
-                        path.display()
-                    ))
-                }
+    /// Watches the open file, and lists it as recent.
+    pub(crate) fn watch(&mut self) {
+        self.watcher = None;
+        let Some(Session { origin: Origin::File(path), content, .. }) = &self.session else {
+            return;
+        };
+        self.preferences.remember(path);
+        match Watcher::new(
+            &self.host.context,
+            std::iter::once(path).chain(&content.companions).map(PathBuf::as_path),
+        ) {
+            Ok(watcher) => self.watcher = Some(watcher),
+            Err(cause) => {
+                self.problem =
+                    Some(format!("{}: changes to it will not be noticed: {cause}", path.display()))
             }
         }
+    }
+
+    fn install(&mut self, mut loaded: Loaded, reloads: bool) {
+        if self.session.as_ref().is_some_and(|open| {
+            open.history.is_unsaved() && Some(open.history.state()) != self.given_up
+        }) {
+            return self.problem = Some(format!(
+                "{} was not opened, because the open scene was changed meanwhile and is not saved",
+                loaded.origin.name()
+            ));
+        }
+        self.journal.take().into_iter().for_each(Journal::discard);
+        let recovered = loaded.recovered.take();
+        (self.problem, self.journal_failed, self.given_up) = (None, false, None);
         self.generation += 1;
         let mut session = Session::new(self.generation, loaded);
         match self.session.take().filter(|_| reloads) {
@@ -225,10 +321,34 @@ impl Workspace {
                 self.skinning =
                     if compares { None } else { self.skinning.or(Some(Skinning::Linear)) };
                 self.coloring = Coloring::Materials;
-                self.wanted_pane =
-                    self.preferences.layout.shows(Pane::Timeline).then_some(Pane::Timeline);
+                let star =
+                    if let Origin::Example(example) = session.origin { example.star } else { None };
+                session.focus.select(star.and_then(|name| {
+                    session.stage.document().nodes.iter().position(|node| node.name == name)
+                }));
+                (self.trails, self.onion_skins) = (star.is_some(), star.is_some());
+                let pane = if star.is_some() { Pane::Curves } else { Pane::Timeline };
+                self.wanted_pane = self.preferences.layout.shows(pane).then_some(pane);
             }
         }
+        if let Some((entries, journal)) = recovered {
+            match session.replay(entries) {
+                Ok(()) => {
+                    (self.journal, session.message) =
+                        (Some(journal), Some("The unsaved work is back. Save it to keep it".into()))
+                }
+                // The old journal is left as it is, and a new one would not hold what was replayed.
+                Err(cause) => {
+                    (self.problem, self.journal_failed) =
+                        (Some(format!("Only part of the work could be recovered. {cause}")), true)
+                }
+            }
+            session.camera = crate::session::Camera::new(
+                session.stage.document(),
+                session.stage.hull_over(session.playback.playing(), &session.focus),
+            );
+        }
         self.session = Some(session);
+        self.watch();
     }
 }

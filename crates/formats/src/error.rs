@@ -19,7 +19,7 @@ impl Error {
         Self::at(file, "", cause)
     }
 
-    pub(crate) fn at(file: &Path, place: impl Into<String>, cause: impl fmt::Display) -> Self {
+    pub fn at(file: &Path, place: impl Into<String>, cause: impl fmt::Display) -> Self {
         Self { file: file.to_owned(), place: place.into(), cause: cause.to_string() }
     }
 }

@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{self, Read, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use tempfile::NamedTempFile;
@@ -32,9 +32,42 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Writes a file so that it is either the old one or the new one, whole, whatever happens.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let mut draft = draft_of(path)?;
-    draft.write_all(bytes).map_err(|cause| unwritable(path, &cause))?;
+    write_parts(path, &[bytes])
+}
+
+pub(crate) fn write_parts(path: &Path, parts: &[impl AsRef<[u8]>]) -> Result<(), Error> {
+    let (target, draft) = draft_over(path)?;
+    fill(draft, parts, &target)
+}
+
+/// The file that a path leads to, past any links, and a draft with its permissions.
+pub(crate) fn draft_over(path: &Path) -> Result<(PathBuf, NamedTempFile), Error> {
+    let target = path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or(path.into());
+    let draft = draft_of(&target)?;
+    if let Ok(permissions) = target.metadata().map(|old| old.permissions()) {
+        if permissions.readonly() {
+            return Err(unwritable(path, &"it is read-only"));
+        }
+        // Some file systems have no permissions to set.
+        let _ = draft.as_file().set_permissions(permissions);
+    }
+    Ok((target, draft))
+}
+
+pub(crate) fn fill(
+    draft: NamedTempFile,
+    parts: &[impl AsRef<[u8]>],
+    path: &Path,
+) -> Result<(), Error> {
+    parts
+        .iter()
+        .try_for_each(|part| draft.as_file().write_all(part.as_ref()))
+        .map_err(|cause| unwritable(path, &cause))?;
     publish(draft, path)
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// A temporary file beside `path`, which vanishes unless it is published.
@@ -42,8 +75,7 @@ pub(crate) fn draft_of(path: &Path) -> Result<NamedTempFile, Error> {
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return Err(Error::new(path, "cannot be written: it is not a regular file"));
     }
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     if !folder.is_dir() {
         return Err(Error::new(
             path,
@@ -64,4 +96,19 @@ pub(crate) fn publish(draft: NamedTempFile, path: &Path) -> Result<(), Error> {
 
 pub(crate) fn unwritable(path: &Path, cause: &dyn std::fmt::Display) -> Error {
     Error::new(path, format!("cannot be written: {cause}"))
+}
+
+/// A file's length and the time of its last change, by which a later change shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Stamp(Option<(u64, Option<std::time::Duration>)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        let since = |time: std::time::SystemTime| time.duration_since(std::time::UNIX_EPOCH).ok();
+        Self(path.metadata().ok().map(|found| (found.len(), found.modified().ok().and_then(since))))
+    }
+
+    pub fn exists(self) -> bool {
+        self.0.is_some()
+    }
 }

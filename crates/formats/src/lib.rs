@@ -3,18 +3,26 @@
 mod error;
 mod file;
 mod gltf;
+mod journal;
 mod movie;
 mod picture;
+mod script;
+mod sound;
+mod text;
 
 use std::path::{Path, PathBuf};
 
 use inbetween_core::Document;
 
 pub use error::{Error, Notice};
-pub use file::write_whole;
-pub use gltf::{Element, GltfBuilder, GltfSource};
+pub use file::{Stamp, write_whole};
+pub(crate) use gltf::Bundle;
+pub use gltf::{Element, GltfBuilder, GltfSource, save, saves_as_binary};
+pub use journal::{Abandoned, Entry, Journal};
 pub use movie::{FrameWriter, OutputKind};
 pub use picture::{Panorama, Picture};
+pub use script::{read_named_file, read_script, schemas};
+pub use sound::Sound;
 
 /// The endings of the files that [`open`] reads.
 pub const SCENE_EXTENSIONS: [&str; 3] = ["gltf", "glb", "vrm"];

@@ -28,6 +28,7 @@ pub(crate) struct Targets {
     /// Colour and depth, for each quality.
     attachments: [OnceCell<(TextureView, TextureView)>; 2],
     mask: OnceCell<TextureView>,
+    onion: OnceCell<TextureView>,
     behind: OnceCell<wgpu::Texture>,
 }
 
@@ -46,6 +47,7 @@ impl Targets {
                 picture,
                 attachments: Default::default(),
                 mask: OnceCell::new(),
+                onion: OnceCell::new(),
                 behind: OnceCell::new(),
             }
         })
@@ -88,6 +90,13 @@ impl Targets {
     pub(crate) fn mask(&self) -> &TextureView {
         self.mask.get_or_init(|| {
             self.target(MASK_FORMAT, 1, 1, TextureUsages::TEXTURE_BINDING)
+                .create_view(&Default::default())
+        })
+    }
+
+    pub(crate) fn onion(&self) -> &TextureView {
+        self.onion.get_or_init(|| {
+            self.target(COLOR_FORMAT, 1, 1, TextureUsages::TEXTURE_BINDING)
                 .create_view(&Default::default())
         })
     }

@@ -19,5 +19,5 @@ pub use environment::Environment;
 pub use eye::{Eye, Ray};
 pub use renderer::Renderer;
 pub use shot::{
-    Bone, HEAT_RAMP, Look, Paint, PartPaint, Quality, SELECTION_COLOR, Shot, Stroke, Subject,
+    Bone, HEAT_RAMP, Look, Onion, Paint, PartPaint, Quality, SELECTION_COLOR, Shot, Stroke, Subject,
 };

@@ -5,7 +5,7 @@ use inbetween_gpu::{Gpu, GpuError, GrowingBuffer};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::{
-    Canvas, Environment, Shot,
+    Canvas, Environment, Onion, Shot,
     canvas::Targets,
     draws::Draws,
     environment::reflectance_table,
@@ -88,7 +88,8 @@ impl Renderer {
         let shadows =
             ShadowMaps::fitting(canvas.shadows.take(), gpu, &self.pipelines.layouts, &rig)?;
         let (targets, shadows) = (&*canvas.targets.insert(targets), canvas.shadows.insert(shadows));
-        let stale_shadows = shadows.aim(gpu, draws.revision, &rig);
+        let stale_shadows =
+            !matches!(shot.onion, Onion::Gather { .. }) && shadows.aim(gpu, draws.revision, &rig);
 
         let view = ViewUniform::of(shot);
         self.view.set(gpu, view);

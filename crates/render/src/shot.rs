@@ -107,9 +107,23 @@ pub struct Shot<'a> {
     pub normal_length: f32,
     /// For each node, whether its mesh gets an outline. May be empty.
     pub outlined: &'a [bool],
+    pub onion: Onion<'a>,
     pub paint: Option<&'a Paint>,
     pub bones: &'a [Bone],
     pub strokes: &'a [Stroke],
+}
+
+/// Onion skins are gathered on a canvas by one shot each, and shown by the shot after them.
+#[derive(Clone, Copy, Debug)]
+pub enum Onion<'a> {
+    None,
+    /// Draws no picture, but adds the outlined meshes in a premultiplied colour.
+    Gather {
+        color: Vec4,
+        first: bool,
+    },
+    /// Shows the skins, except over the meshes of these nodes.
+    Show(&'a [bool]),
 }
 
 /// Colours that take the place of materials.

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use inbetween_gpu::{Gpu, GpuError};
 
-use crate::{HEAT_RAMP, SELECTION_COLOR, Shot};
+use crate::{HEAT_RAMP, Onion, SELECTION_COLOR, Shot};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -37,7 +37,11 @@ impl ViewUniform {
             size,
             pixels_per_point: shot.pixels_per_point,
             normal_length: shot.normal_length,
-            selection_color: SELECTION_COLOR,
+            selection_color: if let Onion::Gather { color, .. } = shot.onion {
+                color
+            } else {
+                SELECTION_COLOR
+            },
             heat: HEAT_RAMP,
         }
     }

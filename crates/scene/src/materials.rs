@@ -86,7 +86,14 @@ impl Materials {
     }
 
     pub fn new(gpu: &Gpu, document: &Document) -> Result<Self, GpuError> {
-        let uses = document.materials.iter().flat_map(|material| {
+        Self { bindings: Vec::new(), notices: Vec::new() }.refreshed(gpu, document)
+    }
+
+    /// Follows a document whose last materials have come or gone. Only new ones are loaded.
+    pub fn refreshed(mut self, gpu: &Gpu, document: &Document) -> Result<Self, GpuError> {
+        self.bindings.truncate(self.bindings.len().saturating_sub(1).min(document.materials.len()));
+        let new = &document.materials[self.bindings.len()..];
+        let uses = new.iter().flat_map(|material| {
             let used = |slot: Slot| {
                 Some((
                     material.textures[slot as usize]?.texture,
@@ -97,11 +104,10 @@ impl Materials {
         });
         let (mut textures, layout) = (Textures::load(gpu, document, uses), Self::layout(gpu));
         let default = Material::default();
-        let all = document.materials.iter().chain([&default]);
-        let bindings = all
-            .map(|material| bind(gpu, &layout, document, material, &mut textures))
-            .collect::<Result<_, _>>()?;
-        Ok(Self { bindings, notices: textures.notices(document) })
+        for material in new.iter().chain([&default]) {
+            self.bindings.push(bind(gpu, &layout, document, material, &mut textures)?);
+        }
+        Ok(Self { notices: textures.notices(document), ..self })
     }
 
     /// Uploads the values that the pose has changed.

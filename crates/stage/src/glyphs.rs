@@ -38,7 +38,7 @@ impl Stage {
                 };
             let light = self.document.nodes[node].light.map(|light| &self.pose().lights[light]);
             let own_color = if light.is_some() { LIGHT_COLOR } else { CAMERA_COLOR };
-            let color = if view.focus.selected == Some(node) { SELECTION_COLOR } else { own_color };
+            let color = if view.focus.is_selected(node) { SELECTION_COLOR } else { own_color };
             let lines = match light.map(|light| (light.kind, light.outer_cone)) {
                 None => cone(
                     &[(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]

@@ -6,6 +6,7 @@ mod framing;
 mod glare;
 mod glyphs;
 mod hull;
+mod motion;
 mod orbit;
 mod paint;
 mod pick;
@@ -16,6 +17,7 @@ mod view;
 mod volume;
 
 pub use hull::Hull;
+pub use motion::{MotionAids, Trail};
 pub use orbit::{Orbit, Side};
 pub use paint::joint_color;
 pub use pick::{Picked, VertexId};

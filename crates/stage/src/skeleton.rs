@@ -84,7 +84,7 @@ impl Stage {
         visibility: &Visibility,
     ) -> (Vec<Bone>, Vec<Stroke>) {
         let color = |joint: NodeId| match view.display.coloring {
-            _ if view.focus.selected == Some(joint) => SELECTION_COLOR,
+            _ if view.focus.is_selected(joint) => SELECTION_COLOR,
             Coloring::Joints => joint_color(joint).lerp(Vec4::ONE, 0.35),
             _ => BONE_COLOR,
         };
@@ -114,7 +114,7 @@ impl Stage {
         let mut dots: Vec<_> =
             limbs.iter().map(|limb| Stroke::dot(limb.at, size, color(limb.joint))).collect();
         // A selected node with no mesh to outline gets a dot, whether or not the skeleton is shown.
-        let bare = view.focus.selected.filter(|&node| self.document.nodes[node].mesh.is_none());
+        let bare = view.focus.selection().filter(|&node| self.document.nodes[node].mesh.is_none());
         dots.extend(bare.map(|node| Stroke::dot(self.anchor(node), 9.0, SELECTION_COLOR)));
         (bones, dots)
     }

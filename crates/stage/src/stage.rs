@@ -6,10 +6,12 @@ use std::sync::{
 };
 
 use glam::Vec3;
-use inbetween_core::{Aabb, Document, Moment, NodeId, Part, Pose, Poser, Reach, Skinning};
+use inbetween_core::{
+    Aabb, Document, Moment, NodeId, Part, Pose, Poser, Reach, Skinning, edit::Stale,
+};
 use inbetween_formats::{Notice, Picture};
 use inbetween_gpu::{Gpu, GpuError};
-use inbetween_render::{Canvas, Quality, Renderer, Shot, Subject};
+use inbetween_render::{Canvas, Onion, Quality, Renderer, Shot, Subject};
 use inbetween_scene::{Geometry, Materials};
 
 use crate::{Focus, View, framing::Footing, paint::Painter, skeleton::Skeleton, view::Visibility};
@@ -26,6 +28,7 @@ pub struct Output {
 pub struct Stage {
     gpu: Gpu,
     pub(crate) document: Arc<Document>,
+    scene: usize,
     /// The scene's nodes, parents first.
     pub(crate) order: Vec<NodeId>,
     poser: Poser,
@@ -69,12 +72,53 @@ impl Stage {
             visibility: Visibility::default(),
             revision: next_revision(),
             document,
+            scene,
             order,
         })
     }
 
     pub fn document(&self) -> &Arc<Document> {
         &self.document
+    }
+
+    /// Lets `change` edit the document, and redoes what that made stale. If it made anything stale,
+    /// the stage is left in the rest pose. The document is copied only if another has a share in it.
+    pub fn edit<T>(
+        &mut self,
+        change: impl FnOnce(&mut Document, &mut Stale) -> T,
+    ) -> (T, Stale, Result<(), GpuError>) {
+        let mut stale = Stale::default();
+        let outcome = change(Arc::make_mut(&mut self.document), &mut stale);
+        if stale.poses {
+            self.poser = Poser::new(&self.document);
+            (self.deformed, self.bounds, self.revision) =
+                (Default::default(), OnceLock::new(), next_revision());
+        }
+        let refreshed = if stale.objects { self.refresh_objects() } else { Ok(()) };
+        (outcome, stale, refreshed)
+    }
+
+    fn refresh_objects(&mut self) -> Result<(), GpuError> {
+        self.order = self.document.scene_nodes(self.scene).collect();
+        (self.skeleton, self.painter) =
+            (Skeleton::new(&self.document, &self.order), Painter::default());
+        let materials =
+            self.materials.take().map(|materials| materials.refreshed(&self.gpu, &self.document));
+        if Part::of_scene(&self.document, self.scene) != self.parts() {
+            // The old parts must go even if the new ones do not fit, since their nodes may be gone.
+            (self.geometry, self.reaches) =
+                (Geometry::new(&self.gpu, &Document::default(), 0)?, OnceLock::new());
+            self.geometry = Geometry::new(&self.gpu, &self.document, self.scene)?;
+        }
+        // The ground stays where it is while things are put on it.
+        let ground = self.footing.take().map(|footing| footing.ground);
+        let footing = self.footing();
+        (self.footing, self.dimming) = (
+            Footing { ground: ground.unwrap_or(footing.ground), ..footing }.into(),
+            OnceLock::new(),
+        );
+        self.materials = materials.transpose()?;
+        Ok(())
     }
 
     pub fn parts(&self) -> &[Part] {
@@ -140,6 +184,38 @@ impl Stage {
         view: &View,
         output: Output,
     ) -> Result<wgpu::Texture, GpuError> {
+        let skins = self.onion_skins(&view.focus.aids);
+        if skins.is_empty() {
+            return self.shoot(renderer, canvas, view, output, Onion::None, None);
+        }
+        let (subjects, now) = (self.onion_subjects(&view.focus), self.moment().clone());
+        let gathered = skins.iter().enumerate().try_for_each(|(index, &(time, color))| {
+            self.seek(&Moment::new(now.playing, time));
+            self.shoot(
+                renderer,
+                canvas,
+                view,
+                output,
+                Onion::Gather { color, first: index == 0 },
+                Some(&subjects),
+            )
+            .map(drop)
+        });
+        self.seek(&now);
+        gathered?;
+        self.shoot(renderer, canvas, view, output, Onion::Show(&subjects), None)
+    }
+
+    /// `traced` are the nodes to outline in place of the selection, in a shot that needs no overlays.
+    fn shoot(
+        &mut self,
+        renderer: &mut Renderer,
+        canvas: &mut Canvas,
+        view: &View,
+        output: Output,
+        onion: Onion,
+        traced: Option<&[bool]>,
+    ) -> Result<wgpu::Texture, GpuError> {
         self.deform(view.skinning)?;
         let visibility = self.visibility(&view.focus);
         if visibility != self.visibility {
@@ -154,9 +230,12 @@ impl Stage {
         strokes.extend(
             view.focus.vertex.iter().flat_map(|&vertex| self.probe(vertex).strokes(view.skinning)),
         );
+        if traced.is_none() {
+            strokes.extend(self.draw_motion(&view.focus));
+        }
         let mut outlined = vec![false; self.document.nodes.len()];
         self.document
-            .descend(view.focus.selected.as_slice())
+            .descend(&Vec::from_iter(view.focus.selection()))
             .for_each(|node| outlined[node] = true);
         let shot = Shot {
             subject: Subject {
@@ -178,7 +257,8 @@ impl Stage {
             ground: self.footing().ground,
             dimming: if view.display.look.dim_blinding_lights { self.dimming() } else { 1.0 },
             normal_length: 0.007 * view.eye.focus.min(4.0 * self.footing().radius),
-            outlined: &outlined,
+            outlined: traced.unwrap_or(&outlined),
+            onion,
             paint: self.painter.paint(),
             bones: &bones,
             strokes: &strokes,

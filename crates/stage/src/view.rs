@@ -6,7 +6,7 @@ use inbetween_core::{Document, NodeId, Pose, Skinning};
 use inbetween_render::{Eye, Look};
 use serde::{Deserialize, Serialize};
 
-use crate::VertexId;
+use crate::{MotionAids, VertexId};
 
 /// Everything that a picture depends on, besides the stage and its moment.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,13 +42,41 @@ pub enum Coloring {
 /// Settings that name things in one document.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Focus {
+    /// The node that was selected last.
     pub selected: Option<NodeId>,
+    /// Any that are selected along with it.
+    pub others: BTreeSet<NodeId>,
     /// The vertex whose influences are shown.
     pub vertex: Option<VertexId>,
     /// Each hides what is below it too.
     pub hidden: BTreeSet<NodeId>,
     /// Only this node and what is below it are shown. Lights stay on.
     pub isolated: Option<NodeId>,
+    pub aids: MotionAids,
+}
+
+impl Focus {
+    pub fn selection(&self) -> impl Iterator<Item = NodeId> + Clone {
+        self.selected.into_iter().chain(self.others.iter().copied())
+    }
+
+    pub fn is_selected(&self, node: NodeId) -> bool {
+        self.selected == Some(node) || self.others.contains(&node)
+    }
+
+    /// The last of them becomes [`selected`](Self::selected).
+    pub fn select(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        let mut nodes = Vec::from_iter(nodes);
+        self.selected = nodes.pop();
+        self.others = nodes.into_iter().filter(|&node| Some(node) != self.selected).collect();
+    }
+
+    /// Adds a node to the selection, or takes it out.
+    pub fn toggle(&mut self, node: NodeId) {
+        let others =
+            self.others.iter().copied().chain(self.selected).filter(|&other| other != node);
+        self.select(Vec::from_iter(others.chain((!self.is_selected(node)).then_some(node))));
+    }
 }
 
 /// Which nodes of a scene are shown.

@@ -4,6 +4,7 @@ use egui::{Align, Align2, Frame, Label, Layout, Margin, RichText, Ui};
 use egui_material_icons::icons::{ICON_CLOSE, ICON_ERROR};
 
 use crate::{
+    commands::Area,
     dock::Pane,
     theme,
     widgets::{grouped, icon_button},
@@ -27,12 +28,15 @@ pub(crate) fn status_bar(ui: &mut Ui, workspace: &mut Workspace) {
                             .stage
                             .parts()
                             .iter()
-                            .map(|part| part.geometry(&session.content.document))
+                            .map(|part| part.geometry(session.stage.document()))
                     };
                     let vertices =
                         grouped(geometry().map(|geometry| geometry.positions.len()).sum());
                     let joints =
                         grouped(session.is_joint.iter().filter(|&&is_joint| is_joint).count());
+                    if session.history.is_unsaved() {
+                        ui.label(RichText::new("Unsaved changes").color(theme::HELD));
+                    }
                     ui.weak(format!("{vertices} vertices in the scene  ·  {joints} joints"));
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| activity(ui, workspace));
@@ -58,6 +62,9 @@ fn activity(ui: &mut Ui, workspace: &mut Workspace) {
         }
         return;
     }
+    if workspace.saving.is_some() {
+        return drop(ui.label("Saving…"));
+    }
     if let Some(notices) = workspace
         .session
         .as_ref()
@@ -81,7 +88,14 @@ fn activity(ui: &mut Ui, workspace: &mut Workspace) {
         }
         return;
     }
-    let hint = "Drag to orbit  ·  Shift-drag to pan  ·  Scroll to zoom  ·  Right-drag and W A S D to fly  ·  Drop a glTF file to open it";
+    let hint = match workspace.area {
+        Area::Keys => {
+            "Drag the ruler to scrub  ·  Drag keys, or a box round them  ·  Shift locks an axis  ·  Ctrl frees from frames  ·  Right-click for more"
+        }
+        _ => {
+            "Drag to orbit  ·  Shift-drag to pan  ·  Scroll to zoom  ·  Shift-click to select more  ·  Drop a glTF file to open it"
+        }
+    };
     ui.add(Label::new(RichText::new(hint).color(theme::DIM)).truncate());
 }
 
@@ -101,6 +115,30 @@ pub(crate) fn problem_bar(ui: &mut Ui, workspace: &mut Workspace) {
                 workspace.problem = None;
             }
         });
+    });
+}
+
+/// A message that goes by itself, after long enough to read it.
+pub(crate) fn toast(context: &egui::Context, workspace: &mut Workspace) {
+    let now = context.input(|input| input.time);
+    let fresh = workspace.session.as_mut().and_then(|session| session.message.take());
+    workspace.toast =
+        fresh.map(|text| (text.replace(char::is_control, " "), now)).or(workspace.toast.take());
+    let left = |(text, since): &(String, f64)| since + 2.0 + text.len() as f64 / 18.0 - now;
+    workspace.toast.take_if(|toast| left(toast) <= 0.0);
+    let Some(toast) = &workspace.toast else { return };
+    context.request_repaint_after_secs(left(toast) as f32);
+    let area = egui::Area::new(egui::Id::unique("toast").with(&toast.0))
+        .anchor(Align2::CENTER_BOTTOM, [0.0, -34.0])
+        .order(egui::Order::Tooltip);
+    area.interactable(false).show(context, |ui| {
+        Frame::popup(ui.style()).fill(theme::RAISED).inner_margin(Margin::symmetric(12, 7)).show(
+            ui,
+            |ui| {
+                ui.set_max_width((context.content_rect().width() - 80.0).clamp(40.0, 700.0));
+                ui.label(RichText::new(&toast.0).color(theme::BRIGHT));
+            },
+        );
     });
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct Browser {
 }
 
 impl Browser {
-    pub(super) fn new(wanted: Wanted, folder: &Path) -> Self {
+    pub(super) fn new(wanted: Wanted, folder: &Path, typed: String) -> Self {
         let is_wanted = |path: &Path| {
             path.extension().is_some_and(|own| {
                 wanted.endings().iter().any(|ending| own.eq_ignore_ascii_case(ending))
@@ -41,14 +41,7 @@ impl Browser {
             }
         }
         entries.sort_by_cached_key(|(is_file, path)| (*is_file, file_name(path).to_lowercase()));
-        Self {
-            wanted,
-            folder: folder.to_owned(),
-            entries,
-            typed: String::new(),
-            complaint,
-            wants_focus: true,
-        }
+        Self { wanted, folder: folder.to_owned(), entries, typed, complaint, wants_focus: true }
     }
 
     /// Returns the file once one is chosen.
@@ -93,20 +86,35 @@ impl Browser {
                 }
             });
         });
-        let field = ui.add(
-            egui::TextEdit::singleline(&mut self.typed)
-                .hint_text("A name or a path")
-                .margin(5)
-                .desired_width(f32::INFINITY),
-        );
+        let mut edit = egui::TextEdit::singleline(&mut self.typed)
+            .hint_text("A name or a path")
+            .margin(5)
+            .desired_width(f32::INFINITY)
+            .show(ui);
+        let field = &edit.response;
         field.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Path"));
         let entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
             field.request_focus();
+            edit.state
+                .cursor
+                .set_char_range(Some(egui::text::CCursorRange::select_all(&edit.galley)));
+            edit.state.store(ui.ctx(), field.id);
         }
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if ui.add(egui::Button::new("Open").fill(theme::ACTIVE)).clicked() || entered {
+                if ui
+                    .add(
+                        egui::Button::new(if self.wanted == Wanted::Destination {
+                            "Save"
+                        } else {
+                            "Open"
+                        })
+                        .fill(theme::ACTIVE),
+                    )
+                    .clicked()
+                    || entered
+                {
                     chosen = Some(self.resolve_typed());
                 }
                 if ui.button("Cancel").clicked() {
@@ -119,12 +127,16 @@ impl Browser {
             });
         });
         let path = chosen?;
-        if path.is_file() {
+        let is_new = self.wanted == Wanted::Destination
+            && !path.exists()
+            && path.parent().is_some_and(Path::is_dir);
+        if path.is_file() || is_new {
             return Some(path);
         } else if path.is_dir() {
-            *self = Self::new(self.wanted, &path.canonicalize().unwrap_or(path));
+            *self = Self::new(self.wanted, &path.canonicalize().unwrap_or(path), String::new());
         } else {
-            (self.complaint, self.wants_focus) = ("There is no such file".into(), true);
+            let missing = if self.wanted == Wanted::Destination { "folder" } else { "file" };
+            (self.complaint, self.wants_focus) = (format!("There is no such {missing}"), true);
         }
         None
     }

@@ -5,30 +5,41 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{browser::Browser, help};
-use crate::{job::Job, theme, workspace::Workspace};
+use inbetween_core::edit::Edit;
+
+use super::{Naming, Question, browser::Browser, help};
+use crate::{job::Job, loading::Origin, session::Action, theme, workspace::Workspace};
 
 /// A missing system dialog looks like a cancelled one, except that nobody cancels this fast.
 const TOO_SOON: Duration = Duration::from_millis(500);
 
-#[derive(Clone, Copy)]
+pub(crate) const SOUND_EXTENSIONS: [&str; 4] = ["wav", "flac", "ogg", "mp3"];
+
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Wanted {
     Scene,
+    Import,
+    Destination,
     Environment,
+    Sound,
 }
 
 impl Wanted {
     pub(super) fn title(self) -> &'static str {
         match self {
             Self::Scene => "Open a glTF file",
+            Self::Import => "Import a glTF file into the scene",
+            Self::Destination => "Save as .glb or .gltf",
             Self::Environment => "Load an .hdr environment",
+            Self::Sound => "Load a sound for the clip",
         }
     }
 
     pub(super) fn endings(self) -> &'static [&'static str] {
         match self {
-            Self::Scene => &inbetween_formats::SCENE_EXTENSIONS,
+            Self::Scene | Self::Import | Self::Destination => &inbetween_formats::SCENE_EXTENSIONS,
             Self::Environment => &["hdr"],
+            Self::Sound => &SOUND_EXTENSIONS,
         }
     }
 }
@@ -37,13 +48,19 @@ pub(crate) enum Dialog {
     /// The system's file dialog, with how long it was open, and ours in case there is none.
     System(Job<(Option<PathBuf>, Duration)>, Browser),
     Browser(Browser),
+    Ask(Question),
+    Name(Naming),
     Shortcuts,
     About,
 }
 
-impl Dialog {
-    pub(crate) fn choose(workspace: &Workspace, wanted: Wanted, try_system: bool) -> Self {
-        let recent = workspace
+impl Workspace {
+    pub(crate) fn choose(&mut self, wanted: Wanted) {
+        self.dialog = Some(self.chooser(wanted, self.host.system_dialogs));
+    }
+
+    pub(crate) fn chooser(&self, wanted: Wanted, try_system: bool) -> Dialog {
+        let recent = self
             .preferences
             .recent
             .first()
@@ -51,72 +68,135 @@ impl Dialog {
             .filter(|folder| folder.is_dir());
         let folder =
             recent.map(PathBuf::from).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
-        let browser = Browser::new(wanted, &folder);
+        let name = self.session.as_ref().filter(|_| wanted == Wanted::Destination).map(|session| {
+            match session.origin {
+                Origin::File(_) => session.origin.name(),
+                Origin::Example(_) => format!("{}.glb", session.origin.name()),
+            }
+        });
+        let browser = Browser::new(wanted, &folder, name.clone().unwrap_or_default());
         if !try_system {
-            return Self::Browser(browser);
+            return Dialog::Browser(browser);
         }
         let dialog = rfd::AsyncFileDialog::new().set_title(wanted.title()).set_directory(folder);
-        let (opened, picking) = (
-            Instant::now(),
-            dialog.add_filter(wanted.endings().join(", "), wanted.endings()).pick_file(),
-        );
+        let dialog = dialog.add_filter(wanted.endings().join(", "), wanted.endings());
+        let picking: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match name {
+            Some(name) => Box::pin(dialog.set_file_name(name).save_file()),
+            None => Box::pin(dialog.pick_file()),
+        };
+        let opened = Instant::now();
         let wait = move || {
             (pollster::block_on(picking).map(|file| file.path().to_owned()), opened.elapsed())
         };
-        Self::System(Job::spawn(&workspace.host.context, wait), browser)
+        Dialog::System(Job::spawn(&self.host.context, wait), browser)
+    }
+
+    /// `by_system` says that the system's dialog chose it, and has asked about replacing it.
+    pub(crate) fn use_file(&mut self, wanted: Wanted, file: Option<PathBuf>, by_system: bool) {
+        let Some(file) = file else { return self.after_saving = None };
+        match (wanted, &mut self.session) {
+            (Wanted::Destination, _) => self.save_as(file, by_system),
+            (Wanted::Import, Some(session)) => {
+                let name = format!("Import {}", crate::loading::file_name(&file));
+                session.edit(
+                    name,
+                    Edit::Import { file, scene: Some(session.scene.into()), content: None },
+                );
+            }
+            (Wanted::Sound, Some(session)) => {
+                if let Some((clip, making)) = session.clip_to_key() {
+                    let sound = Edit::SetAudio {
+                        clip: clip.into(),
+                        file: Some(file),
+                        start: 0.0,
+                        content: None,
+                    };
+                    session.perform(Action::new("Load Sound", making.into_iter().chain([sound])));
+                }
+            }
+            _ => self.open_files(vec![file]),
+        }
     }
 }
 
+pub(super) fn heading(ui: &mut egui::Ui, text: &str) {
+    ui.label(egui::RichText::new(text).font(theme::bold(15.0)).color(theme::BRIGHT));
+}
+
+fn modal<T>(
+    context: &egui::Context,
+    salt: impl std::hash::Hash + std::fmt::Debug,
+    contents: impl FnOnce(&mut egui::Ui) -> T,
+) -> egui::ModalResponse<T> {
+    let frame = egui::Frame::popup(&context.global_style()).inner_margin(16.0).corner_radius(8.0);
+    egui::Modal::new(egui::Id::unique("dialog").with(salt)).frame(frame).show(context, contents)
+}
+
 pub(crate) fn dialog(context: &egui::Context, workspace: &mut Workspace) {
+    if let Some(working) = workspace.session.as_mut().map(|session| &mut session.editing.working)
+        && let Some((name, _)) = working
+    {
+        let waiting = modal(context, "working", |ui| {
+            ui.horizontal(|ui| {
+                ui.spinner();
+                heading(ui, &format!("{name}…"));
+            });
+            ui.button("Cancel").clicked()
+        });
+        working.take_if(|_| {
+            waiting.inner || context.input(|input| input.key_pressed(egui::Key::Escape))
+        });
+    }
     let Some(mut dialog) = workspace.dialog.take() else { return };
     if let Dialog::System(job, browser) = dialog {
         dialog = match job.poll() {
             None => Dialog::System(job, browser),
             Some(Ok((file, open_for))) if file.is_some() || open_for > TOO_SOON => {
                 context.request_repaint();
-                return workspace.open_files(Vec::from_iter(file));
+                return workspace.use_file(browser.wanted, file, true);
             }
             Some(_) => Dialog::Browser(browser),
         };
     }
-    let frame = egui::Frame::popup(&context.global_style()).inner_margin(16.0).corner_radius(8.0);
-    let modal = egui::Modal::new(egui::Id::unique("dialog").with(std::mem::discriminant(&dialog)))
-        .frame(frame)
-        .show(context, |ui| {
-            let heading =
-                |ui: &mut egui::Ui, text: &str| {
-                    drop(ui.label(
-                        egui::RichText::new(text).font(theme::bold(15.0)).color(theme::BRIGHT),
-                    ))
-                };
-            match &mut dialog {
-                Dialog::Browser(browser) => {
-                    heading(ui, browser.wanted.title());
-                    return browser.show(ui);
-                }
-                Dialog::System(_, browser) => {
-                    heading(ui, browser.wanted.title());
-                    ui.weak("Choose it in the system's file dialog.");
-                }
-                Dialog::Shortcuts => {
-                    heading(ui, "Mouse and keys");
-                    help::shortcuts(ui);
-                }
-                Dialog::About => {
-                    heading(ui, concat!("inbetween ", env!("CARGO_PKG_VERSION")));
-                    help::about(ui, &workspace.host.gpu);
-                }
+    let (mut file, mut answer) = (None, None);
+    let shown = modal(context, std::mem::discriminant(&dialog), |ui| {
+        match &mut dialog {
+            Dialog::Browser(browser) => {
+                heading(ui, browser.wanted.title());
+                return file = browser.show(ui);
             }
-            ui.add_space(6.0);
-            if ui.button("Close").clicked() {
-                ui.close();
+            Dialog::Ask(question) => return answer = question.show(ui, workspace),
+            Dialog::Name(naming) => return answer = naming.show(ui),
+            Dialog::System(_, browser) => {
+                heading(ui, browser.wanted.title());
+                ui.weak("Choose it in the system's file dialog.");
             }
-            None
-        });
-    if modal.should_close() || modal.inner.is_some() {
-        workspace.open_files(Vec::from_iter(modal.inner));
-        context.request_repaint();
-    } else {
-        workspace.dialog = Some(dialog);
+            Dialog::Shortcuts => {
+                heading(ui, "Mouse and keys");
+                help::shortcuts(ui);
+            }
+            Dialog::About => {
+                heading(ui, concat!("inbetween ", env!("CARGO_PKG_VERSION")));
+                help::about(ui, &workspace.host.gpu);
+            }
+        }
+        ui.add_space(6.0);
+        if ui.button("Close").clicked() {
+            ui.close();
+        }
+    });
+    if !(shown.should_close() || file.is_some() || answer.is_some()) {
+        return workspace.dialog = Some(dialog);
+    }
+    // The key that ended this dialog must not answer the next.
+    context.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter));
+    context.request_repaint();
+    match dialog {
+        Dialog::Browser(browser) | Dialog::System(_, browser) => {
+            workspace.use_file(browser.wanted, file, false)
+        }
+        Dialog::Ask(question) => question.answer(answer, workspace),
+        Dialog::Name(naming) => naming.answer(answer, workspace),
+        Dialog::Shortcuts | Dialog::About => {}
     }
 }

@@ -4,7 +4,7 @@ use egui::Ui;
 
 use super::menus::INTERFACE_SIZES;
 use crate::{
-    commands::Command,
+    commands::{Area, Command, Keymap},
     widgets::{section, shortcut_text},
 };
 
@@ -13,6 +13,7 @@ const POINTER: [(&str, &[(&str, &str)]); 3] = [
         "Viewport",
         &[
             ("Select", "Click"),
+            ("Select more", "Shift click"),
             ("Select and frame", "Double click"),
             ("Orbit", "Drag"),
             ("Pan", "Middle or Shift drag"),
@@ -31,11 +32,17 @@ const POINTER: [(&str, &[(&str, &str)]); 3] = [
         ],
     ),
     (
-        "Timeline",
+        "Keys",
         &[
-            ("Scrub", "Drag"),
-            ("Set the range", "Drag its ends"),
-            ("Zoom", "Ctrl + wheel, or pinch"),
+            ("Scrub", "Drag the ruler"),
+            ("Select", "Click, or drag a box"),
+            ("Add, or take away", "Shift, or Ctrl"),
+            ("Select a column", "Alt click"),
+            ("Lock an axis", "Shift drag"),
+            ("Move between frames", "Ctrl drag"),
+            ("Insert a key", "Double click a curve"),
+            ("Zoom time", "Ctrl + wheel"),
+            ("Zoom values", "Alt + wheel"),
             ("Pan", "Middle drag"),
             ("Fit", "Double click the ruler"),
         ],
@@ -48,7 +55,7 @@ pub(super) fn shortcuts(ui: &mut Ui) {
     let row = |ui: &mut Ui, action: &str, how: &str| {
         egui::Sides::new().height(16.0).show(ui, |ui| ui.label(action), |ui| ui.weak(how));
     };
-    let height = screen.height() - 150.0;
+    let (height, keymap) = (screen.height() - 150.0, Keymap::of(ui.ctx()));
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(28.0, 3.0);
         let count = if ui.available_width() > 700.0 { 3 } else { 1 };
@@ -57,16 +64,22 @@ pub(super) fn shortcuts(ui: &mut Ui) {
                 section(&mut columns[0], title);
                 rows.iter().for_each(|(action, how)| row(&mut columns[0], action, how));
             }
-            let commands = Command::ALL
-                .iter()
-                .filter_map(|command| Some((command.label(), command.shortcuts().first()?)));
-            let bound: Vec<_> = commands
-                .chain(INTERFACE_SIZES.iter().map(|(label, shortcut, _)| (*label, shortcut)))
-                .collect();
-            for (index, half) in bound.chunks(bound.len().div_ceil(2)).enumerate() {
-                let ui = &mut columns[(index + 1) % count];
-                section(ui, ["Keys", ""][index]);
-                half.iter().for_each(|(label, shortcut)| {
+            let bound = |area: Area| {
+                let own = Command::ALL.iter().filter(move |command| command.area() == area);
+                Vec::from_iter(own.filter_map(move |command| {
+                    Some((command.label(), command.shortcuts(keymap).first()?))
+                }))
+            };
+            let mut anywhere = bound(Area::Anywhere);
+            anywhere.extend(INTERFACE_SIZES.iter().map(|(label, shortcut, _)| (*label, shortcut)));
+            for (column, title, rows) in [
+                (1, "Over the scene", bound(Area::Scene)),
+                (1, "Over the keys", bound(Area::Keys)),
+                (2, "Anywhere", anywhere),
+            ] {
+                let ui = &mut columns[column % count];
+                section(ui, title);
+                rows.iter().for_each(|(label, shortcut)| {
                     row(ui, label, &shortcut_text(ui.ctx(), shortcut))
                 });
             }

@@ -5,6 +5,7 @@ use egui::{
     gui_zoom::{kb_shortcuts, zoom_in, zoom_out},
 };
 
+use super::key_menus::{add_menu, clip_menu, keys_menu};
 use crate::{
     commands::Command::{self, *},
     dock::Pane,
@@ -31,16 +32,36 @@ pub(crate) fn menu_bar(ui: &mut Ui, workspace: &mut Workspace) {
             ui.spacing_mut().item_spacing.x = 0.0;
             menu(ui, "File", |ui| file_menu(ui, workspace));
             menu(ui, "Edit", |ui| {
+                let nodes = [Rename, Duplicate, Delete, Parent, Unparent];
                 groups(
                     ui,
                     workspace,
-                    &[&[Undo, Redo], &[Find, Deselect], &[Hide, Isolate, ShowAll], &[ResetMorphs]],
-                )
+                    &[
+                        &[Undo, Redo, ShowHistory],
+                        &[Find, SelectAll, SelectBelow, Deselect],
+                        &nodes,
+                        &[Hide, Isolate, ShowAll],
+                        &[BlenderKeys, MayaKeys],
+                    ],
+                );
             });
+            menu(ui, "Add", |ui| add_menu(ui, workspace));
+            menu(ui, "Pose", |ui| {
+                let keying =
+                    [KeySelected, KeyPosition, KeyRotation, KeyScale, AutoKey, DropUnkeyed];
+                let poses = [CopyPose, PastePose, PasteMirrored, MirrorPose, ResetPose];
+                groups(
+                    ui,
+                    workspace,
+                    &[&[Grab, Turn, Resize, LocalAxes, Snap], &keying, &poses, &[FollowPath]],
+                );
+            });
+            menu(ui, "Keys", |ui| keys_menu(ui, workspace));
+            menu(ui, "Clip", |ui| clip_menu(ui, workspace));
             menu(ui, "View", |ui| {
                 camera_menu(ui, workspace);
                 ui.separator();
-                groups(ui, workspace, &[&[Grid, Shadows, Glyphs]]);
+                groups(ui, workspace, &[&[OnionSkins, Trails], &[Grid, Shadows, Glyphs]]);
             });
             menu(ui, "Skinning", |ui| {
                 let overlays = [Meshes, Skeleton, Wireframe, Normals, RestPose];
@@ -81,7 +102,7 @@ fn menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-fn groups(ui: &mut Ui, workspace: &mut Workspace, groups: &[&[Command]]) {
+pub(super) fn groups(ui: &mut Ui, workspace: &mut Workspace, groups: &[&[Command]]) {
     for (index, group) in groups.iter().enumerate() {
         if index > 0 {
             ui.separator();
@@ -91,7 +112,7 @@ fn groups(ui: &mut Ui, workspace: &mut Workspace, groups: &[&[Command]]) {
 }
 
 fn file_menu(ui: &mut Ui, workspace: &mut Workspace) {
-    groups(ui, workspace, &[&[Open, OpenByPath]]);
+    groups(ui, workspace, &[&[New, Open, OpenByPath]]);
     ui.add_enabled_ui(!workspace.preferences.recent.is_empty(), |ui| {
         ui.menu_button((menu_gutter(), "Open Recent"), |ui| {
             for path in workspace.preferences.recent.clone() {
@@ -109,7 +130,10 @@ fn file_menu(ui: &mut Ui, workspace: &mut Workspace) {
         });
     });
     ui.menu_button((menu_gutter(), "Examples"), |ui| {
-        for example in inbetween_assets::EXAMPLES {
+        for example in inbetween_assets::EXAMPLES
+            .into_iter()
+            .filter(|example| example.name != inbetween_assets::EMPTY.name)
+        {
             if menu_row(ui, example.name, "", false).on_hover_text(example.summary).clicked() {
                 workspace.open(Origin::Example(example));
             }
@@ -118,7 +142,13 @@ fn file_menu(ui: &mut Ui, workspace: &mut Workspace) {
     groups(
         ui,
         workspace,
-        &[&[], &[Reload, ReloadOnChange], &[LoadEnvironment, UseStudio], &[Quit]],
+        &[
+            &[Import],
+            &[Save, SaveAs],
+            &[Reload, ReloadOnChange],
+            &[LoadEnvironment, UseStudio],
+            &[Quit],
+        ],
     );
 }
 
@@ -139,7 +169,7 @@ pub(crate) fn camera_menu(ui: &mut Ui, workspace: &mut Workspace) {
     egui::ScrollArea::vertical().max_height(8.0 * theme::ROW).show(ui, |ui| {
         for node in session.stage.cameras() {
             let current = session.camera.through == Some(node);
-            if menu_row(ui, &session.content.document.node_label(node), "", current).clicked() {
+            if menu_row(ui, &session.stage.document().node_label(node), "", current).clicked() {
                 session.camera.through = (!current).then_some(node);
             }
         }

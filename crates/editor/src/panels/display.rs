@@ -32,6 +32,17 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
         .into_iter()
         .for_each(|command| command.checkbox(ui, workspace));
 
+    section(ui, "Motion");
+    [Trails, OnionSkins].into_iter().for_each(|command| command.checkbox(ui, workspace));
+    let preferences = &mut workspace.preferences;
+    for (name, number, most, unit) in [
+        ("Skins", &mut preferences.onion_skins, 16, " each way"),
+        ("Spacing", &mut preferences.onion_spacing, 1000, " frames"),
+    ] {
+        property(ui, name, |ui| {
+            ui.add(egui::DragValue::new(number).range(1..=most).speed(0.05).suffix(unit))
+        });
+    }
     section(ui, "Show");
     [Meshes, Skeleton, Wireframe, Normals, Grid, Glyphs]
         .into_iter()

@@ -1,29 +1,46 @@
 //! The panels, and the little state that each keeps for itself.
 
 mod display;
+mod history;
 mod inspector;
 mod notices;
 mod outliner;
 mod timeline;
+mod tools;
 mod viewport;
 
 use egui::Ui;
 
-use crate::{dock::Pane, workspace::Workspace};
+pub(crate) use self::timeline::Mode;
+use crate::{commands::Area, dock::Pane, workspace::Workspace};
 
 #[derive(Default)]
 pub(crate) struct Panels {
     pub(crate) viewport: viewport::Viewport,
     outliner: outliner::Outliner,
-    timeline: timeline::Timeline,
+    pub(crate) timeline: timeline::Timeline,
+    history: history::HistoryList,
+    tools: tools::Tools,
 }
 
 impl Panels {
+    pub(crate) fn forget(&mut self, stale: &inbetween_core::edit::Stale) {
+        self.timeline.forget(stale);
+    }
+
     pub(crate) fn show(&mut self, pane: Pane, ui: &mut Ui, workspace: &mut Workspace) {
+        let mode = if pane == Pane::Curves { Mode::Curves } else { Mode::Sheet };
+        let is_keys = matches!(pane, Pane::Timeline | Pane::Curves);
+        if ui.rect_contains_pointer(ui.max_rect()) {
+            workspace.area = if is_keys || pane == Pane::Tools { Area::Keys } else { Area::Scene };
+            workspace.keys_panel = if is_keys { mode } else { workspace.keys_panel };
+        }
         match pane {
             Pane::Viewport => self.viewport.show(ui, workspace),
             Pane::Outliner => self.outliner.show(ui, workspace),
-            Pane::Timeline => self.timeline.show(ui, workspace),
+            Pane::Timeline | Pane::Curves => self.timeline.show(ui, workspace, mode),
+            Pane::History => self.history.show(ui, workspace),
+            Pane::Tools => scrolling(ui, |ui| self.tools.show(ui, workspace)),
             Pane::Inspector => scrolling(ui, |ui| inspector::show(ui, workspace)),
             Pane::Display => scrolling(ui, |ui| display::show(ui, workspace)),
             Pane::Notices => scrolling(ui, |ui| notices::show(ui, workspace)),

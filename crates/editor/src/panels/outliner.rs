@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use egui::{Rect, Role, Sense, Ui, WidgetInfo};
 use egui_material_icons::{MaterialIcon, icons::*};
-use inbetween_core::{Document, NodeId};
+use inbetween_core::{Document, NodeId, edit::Edit};
 
 use crate::{
     commands::Command,
-    session::Session,
+    session::{Action, Session},
     theme,
     widgets::{empty_state, list_row, node_kind, paint_icon, paint_line, reveal_row, search_box},
     workspace::Workspace,
@@ -24,7 +24,9 @@ pub(super) struct Outliner {
     unfolded: HashSet<NodeId>,
     /// Each listed node with its depth; `None` when it must be worked out again.
     rows: Option<Vec<(NodeId, usize)>>,
-    scene: Option<u64>,
+    /// The session and its scene, and how often its objects have changed.
+    scene: Option<(u64, usize)>,
+    structure: u64,
     /// The selection that has been scrolled to.
     revealed: Option<NodeId>,
 }
@@ -32,10 +34,14 @@ pub(super) struct Outliner {
 impl Outliner {
     pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         let Some(session) = &workspace.session else { return };
-        if self.scene != Some(session.id) {
+        if std::mem::replace(&mut self.structure, session.structure) != session.structure {
+            (self.rows, self.revealed) = (None, None);
+        }
+        if self.scene != Some((session.id, session.scene)) {
             *self = Self {
-                unfolded: first_levels(&session.content.document, session.scene),
-                scene: Some(session.id),
+                unfolded: first_levels(session.stage.document(), session.scene),
+                scene: Some((session.id, session.scene)),
+                structure: session.structure,
                 ..Self::default()
             };
         }
@@ -75,7 +81,7 @@ impl Outliner {
         if let (true, Some(session), Some([(first, _), ..])) =
             (entered, &mut workspace.session, self.rows.as_deref())
         {
-            session.focus.selected = Some(*first);
+            session.focus.select([*first]);
         }
         if search.changed() || search.gained_focus() {
             self.rows = None;
@@ -96,14 +102,15 @@ impl Outliner {
             return empty_state(
                 ui,
                 if self.query.is_empty() {
-                    "This scene is empty."
+                    "This scene is empty. The Add menu has shapes, lights and cameras."
                 } else {
                     "No node has such a name."
                 },
             );
         }
         ui.spacing_mut().item_spacing.y = 0.0;
-        let mut refolded = false;
+        let (mut refolded, area) = (false, ui.available_rect_before_wrap());
+        let below = ui.interact(area, ui.make_persistent_id("below"), Sense::hover());
         egui::ScrollArea::vertical().id_salt(self.scene).auto_shrink(false).show_rows(
             ui,
             theme::ROW,
@@ -120,10 +127,11 @@ impl Outliner {
                 let indent = ((ui.available_width() - 130.0) / deepest.max(1) as f32)
                     .clamp(0.3 * ui.available_width().min(130.0) / deepest.max(4) as f32, INDENT);
                 for &(node, depth) in &rows[shown] {
-                    refolded |= self.row(ui, workspace, node, depth as f32 * indent);
+                    refolded |= self.row(ui, workspace, &rows, node, depth as f32 * indent);
                 }
             },
         );
+        workspace.session.iter_mut().for_each(|session| accept_drop(ui, &below, session, None));
         self.rows = (!refolded).then_some(rows);
     }
 
@@ -151,11 +159,18 @@ impl Outliner {
     }
 
     /// Returns whether it was folded or unfolded.
-    fn row(&mut self, ui: &mut Ui, workspace: &mut Workspace, id: NodeId, indent: f32) -> bool {
+    fn row(
+        &mut self,
+        ui: &mut Ui,
+        workspace: &mut Workspace,
+        rows: &[(NodeId, usize)],
+        id: NodeId,
+        indent: f32,
+    ) -> bool {
         let Some(session) = &mut workspace.session else { return false };
         let document = session.document();
         let (node, label) = (&document.nodes[id], document.node_label(id));
-        let row = list_row(ui, &label, session.focus.selected == Some(id));
+        let row = list_row(ui, &label, session.focus.is_selected(id));
         let (fold, rest) = row
             .rect
             .with_min_x(row.rect.left() + indent)
@@ -201,7 +216,7 @@ impl Outliner {
             let (eye, verb) =
                 if hidden { (ICON_VISIBILITY_OFF, "Show") } else { (ICON_VISIBILITY, "Hide") };
             if button(trailing(), eye, verb, theme::DIM) {
-                session.toggle_hidden(id);
+                session.adjust(verb, |session| session.toggle_hidden(id));
             }
         }
         if (isolated || pointed)
@@ -212,7 +227,7 @@ impl Outliner {
                 if isolated { theme::SELECTED } else { theme::DIM },
             )
         {
-            session.toggle_isolated(Some(id));
+            session.adjust("Isolate", |session| session.toggle_isolated(Some(id)));
         }
         let (kind, color, _) = node_kind(node, session.is_joint[id]);
         let opacity = if is_shown(session, id) { 1.0 } else { 0.4 };
@@ -225,24 +240,70 @@ impl Outliner {
             theme::TEXT.gamma_multiply(opacity),
         );
 
-        if row.clicked() || row.secondary_clicked() {
-            (session.focus.selected, self.revealed) = (Some(id), Some(id));
+        if row.clicked()
+            || ((row.secondary_clicked() || row.drag_started()) && !session.focus.is_selected(id))
+        {
+            let place = |wanted: NodeId| rows.iter().position(|&(node, _)| node == wanted);
+            match (
+                ui.input(|input| input.modifiers),
+                session.focus.selected.and_then(place).zip(place(id)),
+            ) {
+                (held, _) if held.command => session.focus.toggle(id),
+                (held, Some((from, to))) if held.shift => {
+                    let run = rows[from.min(to)..=from.max(to)].iter().map(|&(node, _)| node);
+                    session
+                        .focus
+                        .select(Vec::from_iter(session.focus.selection().chain(run).chain([id])));
+                }
+                _ => session.focus.select([id]),
+            }
+            self.revealed = session.focus.selected;
         }
+        row.dnd_set_drag_payload(Dragged);
+        accept_drop(ui, &row, session, Some(id));
         if row.double_clicked() {
             workspace.run(Command::FrameSelected);
         }
         row.context_menu(|ui| {
             use Command::*;
-            [FrameSelected, Follow, Hide, Isolate, ShowAll]
-                .into_iter()
-                .for_each(|command| command.menu_item(ui, workspace));
+            [
+                Rename,
+                Duplicate,
+                Delete,
+                Unparent,
+                SelectBelow,
+                FrameSelected,
+                Follow,
+                Hide,
+                Isolate,
+                ShowAll,
+            ]
+            .into_iter()
+            .for_each(|command| command.menu_item(ui, workspace));
         });
         refolded
     }
 }
 
+/// The selection is being dragged to a new parent.
+struct Dragged;
+
+fn accept_drop(ui: &Ui, target: &egui::Response, session: &mut Session, parent: Option<NodeId>) {
+    let is_itself = parent.is_some_and(|parent| session.focus.is_selected(parent));
+    if target.dnd_hover_payload::<Dragged>().is_some() && parent.is_some() && !is_itself {
+        ui.painter().rect_stroke(target.rect, 3.0, (1.5, theme::ACCENT), egui::StrokeKind::Inside);
+    }
+    if target.dnd_release_payload::<Dragged>().is_some() && !is_itself {
+        let edits = session
+            .focus
+            .selection()
+            .map(|node| Edit::Reparent { node: node.into(), parent: parent.map(Into::into) });
+        session.perform(Action::new(if parent.is_some() { "Parent" } else { "Unparent" }, edits));
+    }
+}
+
 fn is_shown(session: &Session, node: NodeId) -> bool {
-    let (focus, above) = (&session.focus, || session.content.document.ancestry(node));
+    let (focus, above) = (&session.focus, || session.stage.document().ancestry(node));
     let hidden = above().any(|id| focus.hidden.contains(&id) || session.stage.pose().hidden[id]);
     !hidden && focus.isolated.is_none_or(|isolated| above().any(|id| id == isolated))
 }

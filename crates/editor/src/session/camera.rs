@@ -20,20 +20,29 @@ pub(crate) struct Camera {
 }
 
 impl Camera {
-    pub(super) fn new(document: &Document, hull: Hull) -> Self {
+    pub(crate) fn new(document: &Document, hull: Hull) -> Self {
+        let mut orbit = Orbit::facing(document, &hull);
+        if document.nodes.is_empty() {
+            (orbit.target, orbit.distance) = (Vec3::Y * 1.3, 9.0);
+        }
         Self {
-            orbit: Orbit::facing(document, &hull),
+            orbit,
             through: None,
             followed: None,
-            framed: Some(hull),
+            framed: Some(hull).filter(|_| !document.nodes.is_empty()),
             framed_clips: Some(Playing::Clip(0)),
             on_axis: false,
         }
     }
 
-    pub(super) fn renumbered(self, node: impl Fn(NodeId) -> Option<NodeId>) -> Self {
-        let followed = self.followed.and_then(|(id, last)| Some((node(id)?, last)));
-        Self { through: self.through.and_then(node), followed, ..self }
+    pub(super) fn renumber(&mut self, node: impl Fn(NodeId) -> Option<NodeId>) {
+        self.followed = self.followed.and_then(|(id, last)| Some((node(id)?, last)));
+        self.through = self.through.and_then(node);
+    }
+
+    /// Stops keeping anything framed, so that the view does not shift under a drag.
+    pub(crate) fn stand_still(&mut self) {
+        self.framed = None;
     }
 
     pub(crate) fn eye(&self, stage: &Stage) -> Eye {

@@ -1,24 +1,44 @@
 //! One open scene, and where the person has got to in it.
 
 mod camera;
+mod channels;
+mod editing;
 mod history;
 mod playback;
+mod sound;
+mod values;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
 
-use inbetween_core::{Document, Moment, NodeId, Playing};
-use inbetween_stage::{Focus, Stage};
+use glam::Vec3;
+use inbetween_core::{
+    Document, Moment, NodeId, Playing, Property,
+    edit::{Channel, Selection},
+};
+use inbetween_stage::{Focus, MotionAids, Stage};
 
 pub(crate) use self::{
     camera::Camera,
-    history::{Adjustments, History},
+    editing::Action,
     playback::Playback,
+    sound::BLOCK,
+    values::{KeyState, Setting},
 };
+use self::{editing::Editing, history::History, sound::Soundtrack};
 use crate::loading::{Content, Loaded, Origin};
+
+/// More trails than this would hide each other.
+const MOST_TRAILS: usize = 8;
 
 pub(crate) struct Session {
     /// Tells it from earlier sessions, for the panels' caches.
     pub(crate) id: u64,
+    /// Counts changes of the document, and those of them that changed its objects.
+    pub(crate) revision: u64,
+    pub(crate) structure: u64,
     pub(crate) origin: Origin,
     pub(crate) content: Content,
     pub(crate) scene: usize,
@@ -28,31 +48,64 @@ pub(crate) struct Session {
     pub(crate) playback: Playback,
     pub(crate) camera: Camera,
     pub(crate) focus: Focus,
-    /// Morph weights that sliders hold.
-    pub(crate) morphs: BTreeMap<(NodeId, usize), f32>,
     pub(crate) history: History,
+    pub(crate) editing: Editing,
+    pub(crate) soundtrack: Soundtrack,
+    pub(crate) auto_key: bool,
+    /// Values that have been changed but not keyed. They last until the playhead leaves `held_at`.
+    pub(crate) held: BTreeMap<Property, Vec<f32>>,
+    held_at: Moment,
+    /// What each node's angles were last set to, since a quaternion does not remember.
+    last_angles: HashMap<NodeId, Vec3>,
+    /// The selected keys, and the clip that they are in.
+    pub(crate) keys: Selection,
+    keys_of: Playing,
+    /// The curves that have been picked in the timeline's list, and the selection at that time.
+    pub(crate) chosen: BTreeSet<Channel>,
+    chosen_with: Option<NodeId>,
+    pub(crate) filter: String,
+    /// Whether the pointer was last over the dope sheet, which shows more than the curves in view.
+    pub(crate) sees_all_tracks: bool,
+    /// Something to say briefly.
+    pub(crate) message: Option<String>,
 }
 
 impl Session {
-    pub(crate) fn new(id: u64, Loaded { origin, content, scene, stage, hull }: Loaded) -> Self {
-        let document = &content.document;
+    pub(crate) fn new(id: u64, Loaded { origin, content, scene, stage, hull, .. }: Loaded) -> Self {
+        let document = stage.document();
+        let playback = Playback::new(document);
         Self {
             is_joint: document.joint_mask(),
-            playback: Playback::new(document),
             camera: Camera::new(document, hull),
+            keys_of: playback.playing(),
+            revision: 0,
+            structure: 0,
             focus: Focus::default(),
-            morphs: BTreeMap::new(),
             history: History::default(),
+            editing: Editing::default(),
+            soundtrack: Soundtrack::default(),
+            auto_key: false,
+            held: BTreeMap::new(),
+            held_at: Moment::default(),
+            last_angles: HashMap::new(),
+            keys: Selection::default(),
+            chosen: BTreeSet::new(),
+            chosen_with: None,
+            filter: String::new(),
+            sees_all_tracks: true,
+            message: None,
             id,
             origin,
             content,
             scene,
             stage,
+            playback,
         }
     }
 
+    /// A share in the document. One that outlasts the frame makes the next edit copy it.
     pub(crate) fn document(&self) -> Arc<Document> {
-        self.content.document.clone()
+        self.stage.document().clone()
     }
 
     /// Picks up where an older copy of the same file left off. Things are matched by name, since
@@ -78,42 +131,105 @@ impl Session {
         if let Some(playing) = playing {
             self.playback.carry_over(&new, playing, &before.playback);
         }
-        self.camera = before.camera.renumbered(node);
-        self.focus = Focus {
-            selected: before.focus.selected.and_then(node),
-            vertex: None,
-            hidden: before.focus.hidden.into_iter().filter_map(node).collect(),
-            isolated: before.focus.isolated.and_then(node),
-        };
-        let morphs = before
-            .morphs
-            .into_iter()
-            .filter_map(|((id, target), weight)| Some(((node(id)?, target), weight)));
-        self.morphs =
-            morphs.filter(|&((id, target), _)| target < new.nodes[id].weights.len()).collect();
+        self.camera = before.camera;
+        self.camera.renumber(node);
+        self.focus
+            .select(before.focus.others.into_iter().chain(before.focus.selected).filter_map(node));
+        self.focus.hidden = before.focus.hidden.into_iter().filter_map(node).collect();
+        (self.focus.isolated, self.auto_key) =
+            (before.focus.isolated.and_then(node), before.auto_key);
+    }
+
+    pub(crate) fn show_scene(
+        &mut self,
+        gpu: &inbetween_gpu::Gpu,
+        scene: usize,
+    ) -> Result<(), inbetween_gpu::GpuError> {
+        (self.stage, self.scene, self.focus) =
+            (Stage::new(gpu, self.document(), scene)?, scene, Focus::default());
+        self.camera = Camera::new(
+            self.stage.document(),
+            self.stage.hull_over(self.playback.playing(), &self.focus),
+        );
+        (self.revision, self.structure) = (self.revision + 1, self.structure + 1);
+        Ok(())
     }
 
     fn moment(&self) -> Moment {
-        Moment { morphs: self.morphs.clone(), ..self.playback.moment() }
+        let held =
+            self.held.iter().map(|(&property, value)| (property, self.posed(property, value)));
+        Moment { held: held.collect(), ..self.playback.moment() }
     }
 
     /// Moves time on, and poses the stage for this frame.
-    pub(crate) fn advance(&mut self, context: &egui::Context) {
+    pub(crate) fn advance(&mut self, context: &egui::Context, aids: MotionAids, trails: bool) {
         if self.playback.tick(context.input(|input| input.time)) {
             context.request_repaint();
         }
-        self.stage.seek(&self.moment());
+        self.catch_up();
+        let trails = self
+            .focus
+            .selection()
+            .filter(|&node| trails && self.stage.document().nodes[node].skin.is_none());
+        self.focus.aids = MotionAids {
+            rate: self.playback.rate(),
+            trails: trails.take(MOST_TRAILS).collect(),
+            ..aids
+        };
         self.camera.follow(&self.stage);
         self.camera.make_room(&self.stage, self.playback.playing(), &self.focus);
+        let audio = self.clip().and_then(|(_, clip)| clip.audio.clone());
+        self.message = self.soundtrack.follow(context, audio.as_ref()).or(self.message.take());
     }
 
-    /// Ends the frame, and says whether the pose that it showed is out of date. Changes become
-    /// one step of the history once the pointer is `at_rest`, so that a drag is one step.
-    pub(crate) fn settle(&mut self, at_rest: bool) -> bool {
-        if at_rest {
-            self.history.record(self.adjustments());
+    /// Lets go of what belonged to another moment, clip or selection, and poses the stage.
+    pub(crate) fn catch_up(&mut self) {
+        if std::mem::replace(&mut self.held_at, self.playback.moment()) != self.playback.moment()
+            && !std::mem::take(&mut self.held).is_empty()
+        {
+            self.message = Some("The changes that were not keyed have been dropped".into());
         }
-        *self.stage.moment() != self.moment()
+        if std::mem::replace(&mut self.keys_of, self.playback.playing()) != self.playback.playing()
+        {
+            (self.keys, self.chosen) = Default::default();
+        }
+        if std::mem::replace(&mut self.chosen_with, self.focus.selected) != self.focus.selected {
+            self.chosen.clear();
+        }
+        self.stage.seek(&self.moment());
+    }
+
+    /// Drops every mention of what an edit, or undoing one, has taken away.
+    fn forget_what_is_gone(&mut self) {
+        let document = self.document();
+        let is_there = |node: &NodeId| document.nodes.get(*node).is_some_and(|node| !node.deleted);
+        self.focus.select(Vec::from_iter(
+            self.focus.others.iter().copied().chain(self.focus.selected).filter(is_there),
+        ));
+        self.focus.hidden.retain(is_there);
+        self.focus.aids.trails.retain(is_there);
+        self.focus.isolated = self.focus.isolated.filter(is_there);
+        self.camera.renumber(|node| Some(node).filter(is_there));
+        self.held.retain(|property, _| {
+            property.width(&document).is_some()
+                && property.node().is_none_or(|node| is_there(&node))
+        });
+        let clip = self.clip().map(|(index, _)| &document.clips[index]);
+        let tracks: HashMap<_, _> = clip
+            .filter(|_| !self.keys.is_empty() || !self.chosen.is_empty())
+            .into_iter()
+            .flat_map(|clip| &clip.tracks)
+            .map(|track| (track.property, track))
+            .collect();
+        let track = |channel: Channel| {
+            tracks.get(&channel.property).filter(|track| channel.component < track.channel_count())
+        };
+        self.keys.restrict(|channel| {
+            track(channel)
+                .filter(|track| !track.locked)
+                .map_or(0, |track| track.lane(channel.component).len())
+        });
+        self.chosen.retain(|&channel| track(channel).is_some());
     }
 
     pub(crate) fn toggle_hidden(&mut self, node: NodeId) {
@@ -124,23 +240,5 @@ impl Session {
 
     pub(crate) fn toggle_isolated(&mut self, node: Option<NodeId>) {
         self.focus.isolated = node.filter(|_| self.focus.isolated != node);
-    }
-
-    fn adjustments(&self) -> Adjustments {
-        Adjustments {
-            hidden: self.focus.hidden.clone(),
-            isolated: self.focus.isolated,
-            morphs: self.morphs.clone(),
-        }
-    }
-
-    /// Undoes or redoes.
-    pub(crate) fn travel(&mut self, step: fn(&mut History) -> &Adjustments) {
-        self.history.record(self.adjustments());
-        Adjustments {
-            hidden: self.focus.hidden,
-            isolated: self.focus.isolated,
-            morphs: self.morphs,
-        } = step(&mut self.history).clone();
     }
 }

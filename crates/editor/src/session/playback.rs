@@ -8,8 +8,9 @@ const LONGEST_TICK: f64 = 0.5;
 pub(crate) struct Playback {
     playing: Playing,
     duration: f64,
-    pub(crate) own_rate: FrameRate,
-    chosen_rate: Option<FrameRate>,
+    rate: FrameRate,
+    /// The rate that the clip has been given, if it has.
+    chosen_rate: Option<f64>,
     time: f64,
     /// In seconds. `None` is the whole clip.
     range: Option<[f64; 2]>,
@@ -28,7 +29,7 @@ impl Playback {
         let mut playback = Self {
             playing: Playing::Rest,
             duration: 0.0,
-            own_rate: FrameRate::default(),
+            rate: FrameRate::default(),
             chosen_rate: None,
             time: 0.0,
             range: None,
@@ -58,9 +59,32 @@ impl Playback {
     }
 
     pub(crate) fn choose(&mut self, document: &Document, playing: Playing) {
-        (self.playing, self.duration, self.own_rate) =
-            (playing, playing.duration(document), playing.frame_rate(document));
+        (self.playing, self.rate) = (playing, playing.frame_rate(document));
         (self.time, self.range, self.resting) = (0.0, None, false);
+        self.refresh(document, false);
+    }
+
+    /// Follows an edit. The rate that keys reveal is not looked for again, so that it cannot change
+    /// under a drag.
+    pub(super) fn refresh(&mut self, document: &Document, clips_changed: bool) {
+        self.playing = match (self.playing, document.clips.len().checked_sub(1)) {
+            (_, None) => Playing::Rest,
+            (Playing::Clip(clip), Some(last)) => Playing::Clip(clip.min(last)),
+            (other, _) => other,
+        };
+        let chosen = if let [clip] = self.playing.clips(document) { clip.rate } else { None };
+        if (std::mem::replace(&mut self.chosen_rate, chosen) != chosen || clips_changed)
+            && self.playing != Playing::Rest
+        {
+            let before = std::mem::replace(&mut self.rate, self.playing.frame_rate(document));
+            self.time = if before == self.rate { self.time } else { self.rate.time(self.frame()) };
+        }
+        self.duration = self.playing.duration(document);
+        self.running &= self.duration > 0.0;
+        self.range = self
+            .range
+            .filter(|[start, _]| *start < self.duration)
+            .map(|[start, end]| [start, end.min(self.duration)]);
     }
 
     pub(super) fn moment(&self) -> Moment {
@@ -68,17 +92,11 @@ impl Playback {
     }
 
     pub(crate) fn rate(&self) -> FrameRate {
-        self.chosen_rate.unwrap_or(self.own_rate)
+        self.rate
     }
 
-    pub(crate) fn chosen_rate(&self) -> Option<FrameRate> {
+    pub(crate) fn chosen_rate(&self) -> Option<f64> {
         self.chosen_rate
-    }
-
-    /// `None` is the clip's own.
-    pub(crate) fn choose_rate(&mut self, rate: Option<FrameRate>) {
-        self.chosen_rate = rate;
-        self.time = self.rate().time(self.frame());
     }
 
     pub(crate) fn time(&self) -> f64 {
@@ -94,16 +112,16 @@ impl Playback {
         (self.duration * self.rate().0 - 0.01).ceil().min(1e12) as i64
     }
 
-    /// Pauses on a frame.
+    /// Pauses on a frame. It may be past the end, where the next key is to go.
     pub(crate) fn go_to(&mut self, frame: i64) {
-        self.time = self.rate().time(frame.clamp(0, self.last_frame()));
+        self.time = self.rate().time(frame.clamp(0, self.rate.frame(1e5).max(self.last_frame())));
         (self.running, self.resting) = (false, false);
     }
 
-    /// Pauses a frame on or back, going round the range if it loops.
+    /// Pauses a frame on or back, going round a range that has been set if it loops.
     pub(crate) fn step(&mut self, by: i64) {
         let ([first, last], frame) = (self.range(), self.frame());
-        let wraps = self.looping && (first..=last).contains(&frame);
+        let wraps = self.looping && self.has_range() && (first..=last).contains(&frame);
         self.go_to(if wraps {
             first + (frame + by - first).rem_euclid(last - first + 1)
         } else {
@@ -116,6 +134,11 @@ impl Playback {
         self.range.map_or([0, self.last_frame()], |range| {
             range.map(|time| self.rate().frame(time).min(self.last_frame()))
         })
+    }
+
+    /// The same in seconds.
+    pub(crate) fn seconds(&self) -> [f64; 2] {
+        self.range.unwrap_or([0.0, self.duration])
     }
 
     /// Moves the start (0) or the end (1) of the range. If it passes the other, that one gives way.
@@ -162,7 +185,7 @@ impl Playback {
         if !self.is_running() {
             return false;
         }
-        let [start, end] = self.range.unwrap_or([0.0, self.duration]);
+        let [start, end] = self.seconds();
         self.time += elapsed * self.speed;
         if self.looping {
             self.time = start + (self.time - start).rem_euclid(end - start);

@@ -1,58 +1,112 @@
 //! Animations, as clips.
 
-use inbetween_core::{Clip, Document, Interpolation, Property, Track};
+use inbetween_core::{Clip, Document, Interpolation, Keys, Property, Samples, Shared, Track};
 use serde_json::Value;
 
 use super::{
     accessor::Accessors,
     json::{Json, Outcome},
     notices::Notices,
-    pointer,
+    pointer, project,
 };
 
+/// What was read from an animation, for a save to compare with.
+#[derive(Debug, Default)]
+pub(super) struct Baseline {
+    /// `None` if the animation only stands in for one that was deleted.
+    pub(super) clip: Option<Clip>,
+    /// Those that can be played.
+    pub(super) channels: Vec<Played>,
+    /// Each list of times or of values that needed no mending, and its accessor.
+    pub(super) arrays: Vec<(bool, Shared<f32>, usize)>,
+}
+
+#[derive(Debug)]
+pub(super) struct Played {
+    pub(super) index: usize,
+    pub(super) property: Property,
+    pub(super) samples: Samples,
+}
+
+/// `ours` says whether to read our own extension.
 pub(super) fn read(
     json: &Value,
+    index: usize,
+    ours: bool,
     document: &Document,
     accessors: &mut Accessors,
     notices: &mut Notices,
-) -> Outcome<Clip> {
-    let samplers = json.list("samplers")?;
-    let mut last_checked = None;
-    let tracks = json.each("channels", |channel| {
+) -> Outcome<Baseline> {
+    let (samplers, mut baseline) = (json.list("samplers")?, Baseline::default());
+    let channels = json.each("channels", |channel| {
         let Some((property, width)) = target(channel.required("target")?, document, notices)?
         else {
             return Ok(None);
         };
         let sampler = &samplers[channel.required("sampler")?.id("sampler", samplers.len())?];
-        let (input, output) = (sampler.required("input")?, sampler.required("output")?);
-        let mut track = Track {
-            property,
-            interpolation: sampler
-                .optional("interpolation", interpolation)?
-                .unwrap_or(Interpolation::Linear),
-            times: accessors.floats(input, &[1], notices)?.0,
-            values: accessors.floats(output, &[1, 2, 3, 4], notices)?.0,
-        };
-        let (keys, numbers) = (track.times.len(), track.values.len());
-        let needed = keys * width * track.interpolation.groups_per_key();
-        if numbers != needed {
-            return Err(output.fault(format!(
-                "its accessor has {numbers} numbers, but {keys} keys of this property need {needed}"
-            )));
-        }
-        if keys == 0 {
-            notices.add(input, "a channel has no keys, so it is not played");
-            return Ok(None);
-        }
-        if last_checked == Some(input) || track.times.is_sorted_by(|a, b| a < b) {
-            last_checked = Some(input);
-        } else {
-            accessors.views.reserve(input, keys + numbers, 4)?;
-            mend_order(&mut track, input, notices);
-        }
-        Ok(Some(track))
+        Ok(read_sampler(sampler, width, &mut baseline, accessors, notices)?
+            .map(|samples| (property, samples)))
     })?;
-    Ok(Clip { name: json.name(), tracks: tracks.into_iter().flatten().collect() })
+    let played = |(index, found): (usize, Option<_>)| {
+        found.map(|(property, samples)| Played { index, property, samples })
+    };
+    baseline.channels = channels.into_iter().enumerate().filter_map(played).collect();
+    let tracks = baseline
+        .channels
+        .iter()
+        .map(|channel| Track::new(channel.property, Keys::Samples(channel.samples.clone())));
+    let clip = Clip {
+        name: json.name(),
+        tracks: tracks.collect(),
+        origin: Some((0, index)),
+        ..Clip::default()
+    };
+    baseline.clip = if ours {
+        project::read(json, clip, document, &mut baseline, accessors, notices)
+    } else {
+        Some(clip)
+    };
+    Ok(baseline)
+}
+
+/// The keys of a property that has `width` numbers, if it has any.
+pub(super) fn read_sampler(
+    json: &Value,
+    width: usize,
+    baseline: &mut Baseline,
+    accessors: &mut Accessors,
+    notices: &mut Notices,
+) -> Outcome<Option<Samples>> {
+    let (input, output) = (json.required("input")?, json.required("output")?);
+    let mut samples = Samples {
+        interpolation: json
+            .optional("interpolation", interpolation)?
+            .unwrap_or(Interpolation::Linear),
+        times: accessors.floats(input, &[1], notices)?.0,
+        values: accessors.floats(output, &[1, 2, 3, 4], notices)?.0,
+    };
+    let (keys, numbers) = (samples.times.len(), samples.values.len());
+    let needed = keys * width * samples.interpolation.groups_per_key();
+    if numbers != needed {
+        return Err(output.fault(format!(
+            "its accessor has {numbers} numbers, but {keys} keys of this property need {needed}"
+        )));
+    }
+    if keys == 0 {
+        notices.add(input, "a channel has no keys, so it is not played");
+        return Ok(None);
+    }
+    let last_checked = baseline.arrays.iter().rev().take(64).find(|(are_times, ..)| *are_times);
+    if last_checked.is_none_or(|&(_, _, accessor)| *input != accessor) {
+        if !samples.times.is_sorted_by(|a, b| a < b) {
+            accessors.views.reserve(input, keys + numbers, 4)?;
+            mend_order(&mut samples, input, notices);
+            return Ok(Some(samples));
+        }
+        baseline.arrays.push((true, samples.times.clone(), input.whole()?));
+    }
+    baseline.arrays.push((false, samples.values.clone(), output.whole()?));
+    Ok(Some(samples))
 }
 
 /// The property that a channel drives and its width, or `None` if there is nothing to drive.
@@ -87,7 +141,7 @@ fn interpolation(json: &Value) -> Outcome<Interpolation> {
     }
 }
 
-fn mend_order(track: &mut Track, at: &Value, notices: &mut Notices) {
+fn mend_order(track: &mut Samples, at: &Value, notices: &mut Notices) {
     if !track.times.is_sorted() {
         notices.add(at, "some key times are out of order; the keys are sorted for display");
         let mut keys: Vec<_> = track

@@ -43,7 +43,28 @@ impl Default for GltfBuilder {
     }
 }
 
+/// The least and the greatest of each number of some elements.
+pub(super) fn bounds(numbers: &[f32], width: usize) -> [Value; 2] {
+    [f32::min, f32::max].map(|pick| {
+        (0..width)
+            .map(|axis| numbers.iter().skip(axis).step_by(width).copied().reduce(pick))
+            .collect()
+    })
+}
+
 impl GltfBuilder {
+    /// A file with one scene, and nothing in it.
+    pub fn empty_scene() -> Self {
+        let mut gltf = Self::default();
+        gltf.json["scene"] = gltf.add("scenes", json!({"name": "Scene"})).into();
+        gltf
+    }
+
+    /// A document as it would be saved, if it names no other file.
+    pub fn of(document: &inbetween_core::Document) -> Result<Self, String> {
+        super::save::in_memory(document).map(|(json, binary)| Self { json, binary })
+    }
+
     /// Appends to a top-level list, such as `nodes`, and returns the new item's index.
     pub fn add(&mut self, list: &str, item: Value) -> usize {
         let mut items = match self.json[list].take() {
@@ -69,19 +90,16 @@ impl GltfBuilder {
         let view = self.view(bytemuck::cast_slice(elements));
         let mut accessor = json!({"bufferView": view, "componentType": T::COMPONENT_TYPE, "type": T::TYPE, "count": elements.len()});
         if T::COMPONENT_TYPE == f32::COMPONENT_TYPE && matches!(T::TYPE, "SCALAR" | "VEC3") {
-            let (numbers, width) = (bytemuck::cast_slice::<T, f32>(elements), size_of::<T>() / 4);
-            let bound = |pick: fn(f32, f32) -> f32| -> Value {
-                (0..width)
-                    .map(|axis| numbers.iter().skip(axis).step_by(width).copied().reduce(pick))
-                    .collect()
-            };
-            (accessor["min"], accessor["max"]) = (bound(f32::min), bound(f32::max));
+            [accessor["min"], accessor["max"]] =
+                bounds(bytemuck::cast_slice(elements), size_of::<T>() / 4);
         }
         self.add("accessors", accessor)
     }
 
     pub fn to_glb(&self) -> Vec<u8> {
-        container::join(&self.json, &self.binary)
+        container::join(&self.json, self.binary.clone().into(), &[])
+            .expect("it is under 4 GiB")
+            .concat()
     }
 
     /// JSON text, with the buffer embedded.

@@ -1,23 +1,30 @@
 //! The two ways of storing glTF: JSON text, and the GLB container around it.
 
-use std::{borrow::Cow, path::Path};
+use std::path::Path;
 
 use bytes::Bytes;
 use serde_json::Value;
 
-use crate::Error;
+use crate::{Error, text};
 
 const MAGIC: &[u8] = b"glTF";
 const JSON_CHUNK: &[u8] = b"JSON";
 const BINARY_CHUNK: &[u8] = b"BIN\0";
 
-/// The JSON of a file, and its binary chunk if it has one.
-pub(super) fn split(path: &Path, bytes: Bytes) -> Result<(Value, Option<Bytes>), Error> {
+pub(super) fn is_binary(file: &[u8]) -> bool {
+    file.starts_with(MAGIC)
+}
+
+/// The JSON of a file, its binary chunk if it has one, and any other chunks with their headers.
+pub(super) fn split(
+    path: &Path,
+    bytes: &Bytes,
+) -> Result<(Value, Option<Bytes>, Vec<Bytes>), Error> {
     if bytes.is_empty() {
         return Err(Error::new(path, "the file is empty"));
     }
-    if !bytes.starts_with(MAGIC) {
-        return Ok((parse(path, &bytes, "")?, None));
+    if !is_binary(bytes) {
+        return Ok((parse(path, bytes, "")?, None, Vec::new()));
     }
     let broken = |offset: usize, cause: String| Error::at(path, format!("byte {offset}"), cause);
     let word = |offset: usize| {
@@ -35,10 +42,14 @@ pub(super) fn split(path: &Path, bytes: Bytes) -> Result<(Value, Option<Bytes>),
     // Some exporters get the total length wrong, so each chunk is checked by itself.
     let end = word(8)?.min(bytes.len());
     let (mut json, mut binary, mut offset) = (None, None, 12);
-    while json.is_none() || (binary.is_none() && offset + 8 <= end) {
+    let mut others = Vec::new();
+    while json.is_none() || offset + 8 <= end {
         let (length, start) = (word(offset)?, offset + 8);
         word(offset + 4)?;
         if length > bytes.len() - start {
+            if binary.is_some() {
+                break;
+            }
             let left = bytes.len() - start;
             return Err(broken(
                 offset,
@@ -54,16 +65,16 @@ pub(super) fn split(path: &Path, bytes: Bytes) -> Result<(Value, Option<Bytes>),
             _ if json.is_none() => {
                 return Err(broken(offset + 4, "the first chunk is not JSON".into()));
             }
-            BINARY_CHUNK => binary = Some(bytes.slice(start..start + length)),
-            _ => {}
+            BINARY_CHUNK if binary.is_none() => binary = Some(bytes.slice(start..start + length)),
+            _ => others.push(bytes.slice(offset..start + length)),
         }
         offset = start + length;
     }
-    Ok((json.unwrap_or_default(), binary))
+    Ok((json.unwrap_or_default(), binary, others))
 }
 
 fn parse(path: &Path, bytes: &[u8], within: &str) -> Result<Value, Error> {
-    let text = as_utf8(bytes);
+    let text = text::as_utf8(bytes);
     // Chunks are meant to be padded with spaces, but some are padded with zeros.
     let padding = text
         .iter()
@@ -84,8 +95,7 @@ fn parse(path: &Path, bytes: &[u8], within: &str) -> Result<Value, Error> {
         ));
     }
     serde_json::from_slice(text).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let cause = crate::text::json_cause(&error);
         Error::at(
             path,
             format!("line {}, column {}{within}", error.line(), error.column()),
@@ -94,34 +104,46 @@ fn parse(path: &Path, bytes: &[u8], within: &str) -> Result<Value, Error> {
     })
 }
 
-/// Text editors on Windows add a byte order mark, and may save as UTF-16.
-fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units).into_bytes())
+/// The parts of a GLB file.
+pub(super) fn join(
+    json: &Value,
+    binary: Bytes,
+    others: &[Bytes],
+) -> Result<Vec<Bytes>, &'static str> {
+    let word = |number: usize| {
+        u32::try_from(number)
+            .map(u32::to_le_bytes)
+            .map_err(|_| "a .glb file cannot hold over 4 GiB")
     };
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => Cow::Borrowed(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => Cow::Borrowed(bytes),
-    }
-}
-
-/// A GLB file. Both parts together must be under 4 GiB.
-pub(super) fn join(json: &Value, binary: &[u8]) -> Vec<u8> {
-    let mut file = [MAGIC, &2u32.to_le_bytes(), &[0; 4]].concat();
+    let mut parts = vec![Bytes::new()];
     for (kind, data, padding) in
-        [(JSON_CHUNK, json.to_string().as_bytes(), b' '), (BINARY_CHUNK, binary, 0)]
+        [(JSON_CHUNK, json.to_string().into(), b' '), (BINARY_CHUNK, binary, 0)]
     {
-        if !data.is_empty() {
-            file.extend((data.len().next_multiple_of(4) as u32).to_le_bytes());
-            file.extend(kind);
-            file.extend(data);
-            file.resize(file.len().next_multiple_of(4), padding);
+        let length = data.len().next_multiple_of(4);
+        if length > 0 {
+            let padding = vec![padding; length - data.len()].into();
+            parts.extend([[&word(length)?, kind].concat().into(), data, padding]);
         }
     }
-    let length = (file.len() as u32).to_le_bytes();
-    file[8..12].copy_from_slice(&length);
-    file
+    parts.extend_from_slice(others);
+    parts[0] = [MAGIC, &word(2)?, &word(12 + parts.iter().map(Bytes::len).sum::<usize>())?]
+        .concat()
+        .into();
+    Ok(parts)
+}
+
+/// JSON text, indented as `model` is, so that a comparison shows only what has changed.
+pub(super) fn text_like(json: &Value, model: &[u8]) -> Vec<u8> {
+    let second_line = model.trim_ascii().split(|&byte| byte == b'\n').nth(1);
+    let own = second_line
+        .map(|line| &line[..line.iter().take_while(|byte| b" \t".contains(byte)).count()]);
+    let Some(indent) = (if is_binary(model) { Some(&b"  "[..]) } else { own }) else {
+        return json.to_string().into_bytes();
+    };
+    let mut writer = serde_json::Serializer::with_formatter(
+        Vec::new(),
+        serde_json::ser::PrettyFormatter::with_indent(indent),
+    );
+    serde::Serialize::serialize(json, &mut writer).expect("JSON can be written to memory");
+    [writer.into_inner(), vec![b'\n']].concat()
 }

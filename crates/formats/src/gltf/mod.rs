@@ -17,18 +17,22 @@ mod nodes;
 mod notices;
 mod optics;
 mod pointer;
+mod project;
+mod save;
 mod skin;
+mod source;
 mod texture;
 mod uri;
 
 use std::{path::Path, sync::Arc};
 
 use bytes::Bytes;
-use inbetween_core::Document;
+use inbetween_core::{Document, Source};
 use serde_json::Value;
 
 use self::{
     accessor::Accessors,
+    animation::Baseline,
     json::{Json, Outcome},
     notices::Notices,
     uri::Resolver,
@@ -36,9 +40,14 @@ use self::{
 use crate::{Error, Opened};
 
 pub use builder::{Element, GltfBuilder};
+pub(crate) use project::ClipData;
+pub use save::{save, saves_as_binary};
+pub(crate) use source::Bundle;
+pub use source::GltfSource;
 
 /// The extensions that we act on. Any other is kept, and named in a notice.
-const UNDERSTOOD: [&str; 16] = [
+const UNDERSTOOD: [&str; 17] = [
+    project::NAME,
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -57,34 +66,35 @@ const UNDERSTOOD: [&str; 16] = [
     "KHR_texture_transform",
 ];
 
-/// A glTF file exactly as it was read, with nothing mended or decompressed.
-#[derive(Debug)]
-pub struct GltfSource {
-    pub json: Value,
-    /// `None` for a buffer that only stands in for compressed data.
-    pub buffers: Vec<Option<Bytes>>,
-}
-
-impl GltfSource {
-    /// The source of a document that was read from glTF.
-    pub fn of(document: &Document) -> Option<&Self> {
-        document.source.as_ref()?.downcast_ref()
-    }
-}
-
 pub(crate) fn read(path: &Path, bytes: Bytes) -> Result<Opened, Error> {
-    let (json, binary) = container::split(path, bytes)?;
-    let mut resolver = Resolver::beside(path);
+    read_with(path, bytes, Resolver::beside(path, None))
+}
+
+/// Reads a file again from what was kept of it.
+pub(crate) fn read_bundle(Bundle { path, bytes, named }: Bundle) -> Result<Opened, Error> {
+    read_with(&path, bytes, Resolver::beside(&path, Some(named)))
+}
+
+fn read_with(path: &Path, bytes: Bytes, mut resolver: Resolver) -> Result<Opened, Error> {
+    let (json, binary, other_chunks) = container::split(path, &bytes)?;
     let mut notices = Notices::default();
-    let (mut document, buffers) = check_version(&json)
+    let ((mut document, baselines), buffers) = check_version(&json)
         .and_then(|()| buffers::read(&json, binary, &mut resolver))
         .and_then(|buffers| {
             Ok((read_document(&json, &buffers, &mut resolver, &mut notices)?, buffers))
         })
         .map_err(|fault| Error::at(path, fault.place.path_in(&json), fault.cause))?;
     let notices = notices.finish(&json);
-    document.source = Some(Arc::new(GltfSource { json, buffers }));
-    Ok(Opened { document, notices, companions: resolver.named })
+    document.sources = vec![Source(Arc::new(GltfSource {
+        json,
+        buffers,
+        bundle: Bundle { path: path.into(), bytes, named: resolver.named },
+        other_chunks,
+        counts: document.counts(),
+        roots: document.scenes.iter().map(|scene| scene.roots.clone()).collect(),
+        baselines,
+    }))];
+    Ok(Opened { document, notices, companions: resolver.paths })
 }
 
 fn check_version(root: &Value) -> Outcome<()> {
@@ -104,7 +114,7 @@ fn read_document(
     buffers: &[Option<Bytes>],
     resolver: &mut Resolver,
     notices: &mut Notices,
-) -> Outcome<Document> {
+) -> Outcome<(Document, Vec<Baseline>)> {
     note_extensions(root, notices)?;
     let mut accessors = Accessors::new(root, buffers)?;
     let mut document = Document {
@@ -128,10 +138,23 @@ fn read_document(
         root.each("skins", |json| skin::read(json, node_count, &mut accessors, notices))?;
     document.nodes = nodes::read(root, &document, &joints_needed, &mut accessors, notices)?;
     (document.scenes, document.default_scene) = nodes::scenes(root, &document, notices)?;
-    document.clips =
-        root.each("animations", |json| animation::read(json, &document, &mut accessors, notices))?;
+    let (is_newer, mut indices) = (project::is_newer(root), 0..);
+    if let Some(own) = root.extension(project::NAME).filter(|_| is_newer) {
+        notices.add(own, "a later release saved this file; its curves are kept but not read, and its plain channels are played");
+    }
+    let baselines = root.each("animations", |json| {
+        animation::read(
+            json,
+            indices.next().unwrap_or_default(),
+            !is_newer,
+            &document,
+            &mut accessors,
+            notices,
+        )
+    })?;
+    document.clips = baselines.iter().filter_map(|baseline| baseline.clip.clone()).collect();
     nodes::free_animated(root, &mut document, notices)?;
-    Ok(document)
+    Ok((document, baselines))
 }
 
 fn note_extensions(root: &Value, notices: &mut Notices) -> Outcome<()> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
-use inbetween_core::{Document, Node, NodeId, Property, Scene, Transform};
+use inbetween_core::{Document, Node, NodeId, Scene, Transform};
 use serde_json::Value;
 
 use super::{
@@ -77,10 +77,12 @@ pub(super) fn read(
 }
 
 fn unit_rotation(numbers: Vec4) -> Quat {
-    Quat::from_vec4(numbers.normalize_or(Vec4::W))
+    // What is of unit length but for rounding is left, so that it reads back as it was saved.
+    let is_unit = (numbers.length() - 1.0).abs() < 1e-6;
+    Quat::from_vec4(if is_unit { numbers } else { numbers.normalize_or(Vec4::W) })
 }
 
-fn transform(json: &Value) -> Outcome<Transform> {
+pub(super) fn transform(json: &Value) -> Outcome<Transform> {
     Ok(Transform {
         translation: json.numbers_or::<3, _>("translation", Vec3::ZERO)?,
         rotation: unit_rotation(json.numbers_or::<4, _>("rotation", Vec4::W)?),
@@ -189,8 +191,7 @@ pub(super) fn free_animated(
 ) -> Outcome<()> {
     let list = root.list("nodes")?;
     for track in document.clips.iter().flat_map(|clip| &clip.tracks) {
-        if let Property::Translation(node) | Property::Rotation(node) | Property::Scale(node) =
-            track.property
+        if let Some(node) = track.property.placed_node()
             && document.nodes[node].matrix.take().is_some()
         {
             notices.add(

@@ -16,11 +16,15 @@ pub(super) struct Notices {
 
 impl Notices {
     pub(super) fn add(&mut self, at: &Value, message: impl AsRef<str>) {
+        self.add_at(Place::of(at), message);
+    }
+
+    pub(super) fn add_at(&mut self, place: Place, message: impl AsRef<str>) {
         let message = message.as_ref();
         if let Some((_, _, count)) = self.found.iter_mut().find(|(_, known, _)| known == message) {
             *count += 1;
         } else if self.found.len() < MOST {
-            self.found.push((Place::of(at), message.to_owned(), 1));
+            self.found.push((place, message.to_owned(), 1));
         } else {
             self.untold += 1;
         }

@@ -1,6 +1,8 @@
 //! The JSON pointers of `KHR_animation_pointer`, as properties.
 
-use inbetween_core::{CameraField, Document, LightField, MaterialField, Property, Shading, Slot};
+use inbetween_core::{
+    CameraField, Document, Lens, LightField, MaterialField, Property, Shading, Slot,
+};
 
 /// `None` if the pointer names something that we do not show. The indices are not checked.
 pub(super) fn property(pointer: &str, document: &Document) -> Option<Property> {
@@ -99,5 +101,77 @@ fn slot(name: &str) -> Option<Slot> {
         "emissiveTexture" => Some(Slot::Emissive),
         "transmissionTexture" => Some(Slot::Transmission),
         _ => None,
+    }
+}
+
+/// The pointer to a property that glTF has.
+pub(super) fn of(property: Property, document: &Document) -> String {
+    match property {
+        Property::Material(id, field) => {
+            format!(
+                "/materials/{id}/{}",
+                material_path(field, document.materials[id].shading == Shading::SpecularGlossiness)
+            )
+        }
+        Property::Light(id, field) => {
+            let path =
+                ["color", "intensity", "range", "spot/innerConeAngle", "spot/outerConeAngle"]
+                    [field as usize];
+            format!("/extensions/KHR_lights_punctual/lights/{id}/{path}")
+        }
+        Property::Camera(id, field) => {
+            let lens = if matches!(document.cameras[id].lens, Lens::Perspective { .. }) {
+                "perspective"
+            } else {
+                "orthographic"
+            };
+            format!(
+                "/cameras/{id}/{lens}/{}",
+                ["yfov", "aspectRatio", "xmag", "ymag", "znear", "zfar"][field as usize]
+            )
+        }
+        Property::Visible(node) => format!("/nodes/{node}/extensions/KHR_node_visibility/visible"),
+        Property::Weight(node, target) => format!("/nodes/{node}/weights/{target}"),
+        _ => format!("/nodes/{}/{}", property.node().unwrap_or_default(), property.name()),
+    }
+}
+
+fn material_path(field: MaterialField, glossy: bool) -> String {
+    const METALLIC: &str = "pbrMetallicRoughness";
+    const GLOSSY: &str = "extensions/KHR_materials_pbrSpecularGlossiness";
+    let uv = |slot: Slot, name: &str| {
+        let texture = match (slot, glossy) {
+            (Slot::BaseColor, false) => &format!("{METALLIC}/baseColorTexture"),
+            (Slot::BaseColor, true) => &format!("{GLOSSY}/diffuseTexture"),
+            (Slot::Finish, false) => &format!("{METALLIC}/metallicRoughnessTexture"),
+            (Slot::Finish, true) => &format!("{GLOSSY}/specularGlossinessTexture"),
+            (Slot::Normal, _) => "normalTexture",
+            (Slot::Occlusion, _) => "occlusionTexture",
+            (Slot::Emissive, _) => "emissiveTexture",
+            (Slot::Transmission, _) => "extensions/KHR_materials_transmission/transmissionTexture",
+        };
+        format!("{texture}/extensions/KHR_texture_transform/{name}")
+    };
+    match field {
+        MaterialField::BaseColor if glossy => format!("{GLOSSY}/diffuseFactor"),
+        MaterialField::BaseColor => format!("{METALLIC}/baseColorFactor"),
+        MaterialField::Metallic => format!("{METALLIC}/metallicFactor"),
+        MaterialField::Roughness => format!("{METALLIC}/roughnessFactor"),
+        MaterialField::Specular => format!("{GLOSSY}/specularFactor"),
+        MaterialField::Glossiness => format!("{GLOSSY}/glossinessFactor"),
+        MaterialField::Emissive => "emissiveFactor".into(),
+        MaterialField::EmissiveStrength => {
+            "extensions/KHR_materials_emissive_strength/emissiveStrength".into()
+        }
+        MaterialField::NormalScale => "normalTexture/scale".into(),
+        MaterialField::OcclusionStrength => "occlusionTexture/strength".into(),
+        MaterialField::Transmission => {
+            "extensions/KHR_materials_transmission/transmissionFactor".into()
+        }
+        MaterialField::Ior => "extensions/KHR_materials_ior/ior".into(),
+        MaterialField::AlphaCutoff => "alphaCutoff".into(),
+        MaterialField::UvOffset(slot) => uv(slot, "offset"),
+        MaterialField::UvRotation(slot) => uv(slot, "rotation"),
+        MaterialField::UvScale(slot) => uv(slot, "scale"),
     }
 }

@@ -1,6 +1,9 @@
 //! Fetching what a URI names: embedded data or a local file, and never the network.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use base64::Engine;
 use bytes::Bytes;
@@ -18,17 +21,24 @@ const LENIENT_BASE64: base64::engine::GeneralPurpose = base64::engine::GeneralPu
 pub(super) struct Resolver {
     folder: PathBuf,
     /// Every file asked for so far.
-    pub(super) named: Vec<PathBuf>,
-    /// A file that is named many times is held once.
-    fetched: std::collections::HashMap<PathBuf, Bytes>,
+    pub(super) paths: Vec<PathBuf>,
+    /// The files that were found, by URI.
+    pub(super) named: BTreeMap<String, Bytes>,
+    /// A file that is named in many ways is held once.
+    fetched: BTreeMap<PathBuf, Bytes>,
+    /// Whether `named` came filled, and the disk is to be left alone.
+    sealed: bool,
 }
 
 impl Resolver {
-    pub(super) fn beside(file: &Path) -> Self {
+    /// `named` are the files to use in place of those on disk.
+    pub(super) fn beside(file: &Path, named: Option<BTreeMap<String, Bytes>>) -> Self {
         Self {
             folder: file.parent().unwrap_or(Path::new("")).to_owned(),
-            named: Vec::new(),
-            fetched: Default::default(),
+            paths: Vec::new(),
+            sealed: named.is_some(),
+            named: named.unwrap_or_default(),
+            fetched: BTreeMap::new(),
         }
     }
 
@@ -36,23 +46,36 @@ impl Resolver {
         if let Some(rest) = strip_scheme(uri, "data:") {
             return embedded(rest);
         }
-        let name = local_name(uri).ok_or_else(|| {
+        let path = locate(&self.folder, uri).ok_or_else(|| {
             format!("\"{uri}\" is not a local file, and nothing is fetched from the network")
         })?;
-        // Exporters forget to escape names, so a name may also be meant as it stands.
-        let decoded = self.folder.join(&*percent_decode_str(&name).decode_utf8_lossy());
-        let literal = self.folder.join(&name);
-        let path = if !decoded.exists() && literal.exists() { literal } else { decoded };
-        if let Some(bytes) = self.fetched.get(&path) {
-            return Ok(bytes.clone());
+        if !self.fetched.contains_key(&path) {
+            self.paths.push(path.clone());
         }
-        self.named.push(path.clone());
-        let bytes = Bytes::from(
-            file::read(&path).map_err(|cause| format!("\"{uri}\" cannot be read: {cause}"))?,
-        );
+        let bytes = match self.named.get(uri).or(self.fetched.get(&path)) {
+            Some(bytes) => bytes.clone(),
+            None if self.sealed => return Err(format!("\"{uri}\" could not be read")),
+            None => file::read(&path)
+                .map_err(|cause| format!("\"{uri}\" cannot be read: {cause}"))?
+                .into(),
+        };
         self.fetched.insert(path, bytes.clone());
+        self.named.insert(uri.into(), bytes.clone());
         Ok(bytes)
     }
+}
+
+pub(super) fn is_embedded(uri: &str) -> bool {
+    strip_scheme(uri, "data:").is_some()
+}
+
+/// The file that a URI names from a folder, unless it is not local.
+pub(super) fn locate(folder: &Path, uri: &str) -> Option<PathBuf> {
+    let name = local_name(uri)?;
+    // Exporters forget to escape names, so a name may also be meant as it stands.
+    let (decoded, literal) =
+        (folder.join(&*percent_decode_str(&name).decode_utf8_lossy()), folder.join(&name));
+    Some(if !decoded.exists() && literal.exists() { literal } else { decoded })
 }
 
 fn strip_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {

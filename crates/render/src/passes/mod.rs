@@ -11,7 +11,7 @@ use wgpu::{CommandEncoder, LoadOp, RenderPass, StoreOp, TextureView};
 
 pub(crate) use self::mesh::CONSTANTS;
 use crate::{
-    Quality, Shot,
+    Onion, Quality, Shot,
     canvas::Targets,
     draws::{Draw, Draws},
     pipelines::{Effect, Key, PLACEMENT_BYTES, Pipelines, Purpose},
@@ -90,7 +90,23 @@ impl<'a> Frame<'a> {
         let (shot, quality) = (self.shot, self.shot.quality);
         let in_view: Vec<&Draw> =
             self.draws.list.iter().filter(|draw| draw.may_show(self.clip_from_world)).collect();
-        let outline = self.silhouette(encoder, &in_view);
+        match shot.onion {
+            Onion::None => {}
+            Onion::Show(in_front) => {
+                self.onion_skin(encoder, &in_view, in_front, false, LoadOp::Load)
+            }
+            Onion::Gather { first, .. } => {
+                self.onion_skin(
+                    encoder,
+                    &in_view,
+                    shot.outlined,
+                    true,
+                    if first { CLEAR } else { LoadOp::Load },
+                );
+                return Ok(());
+            }
+        }
+        let outline = self.silhouette(encoder, &in_view, shot.outlined);
         let is_glass = |draw: &Draw| self.material(draw).material.transmission > 0.0;
         let is_opaque =
             |draw: &Draw| shot.paint.is_some() || !(is_glass(draw) || self.blends(draw));
@@ -175,16 +191,33 @@ impl<'a> Frame<'a> {
         self.gpu.bind(&self.pipelines.layouts.picture, resources)
     }
 
-    /// Draws the outlined parts into the mask, and binds it if there are any.
+    fn onion_skin(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        in_view: &[&Draw],
+        nodes: &[bool],
+        adds: bool,
+        load: LoadOp<wgpu::Color>,
+    ) {
+        let mask = self.silhouette(encoder, in_view, nodes);
+        let mut pass =
+            begin(encoder, Some(attach(self.targets.onion(), None, load)), None, self.view);
+        if let Some(mask) = mask {
+            pass.set_bind_group(1, &mask, &[]);
+            pass.set_pipeline(self.pipelines.get(Key::OnionSkin { adds }));
+            pass.draw(0..3, 0..1);
+        }
+    }
+
+    /// Draws the parts of some nodes into the mask, and binds it if there are any.
     fn silhouette(
         &mut self,
         encoder: &mut CommandEncoder,
         in_view: &[&Draw],
+        nodes: &[bool],
     ) -> Option<wgpu::BindGroup> {
-        let outlined: Vec<_> = in_view
-            .iter()
-            .filter(|draw| self.shot.outlined.get(self.part(draw).node) == Some(&true))
-            .collect();
+        let outlined: Vec<_> =
+            in_view.iter().filter(|draw| nodes.get(self.part(draw).node) == Some(&true)).collect();
         if outlined.is_empty() {
             return None;
         }
@@ -238,6 +271,10 @@ impl<'a> Frame<'a> {
                 );
                 self.effect(pass, Effect::Normals).draw(0..2, 0..vertices);
             }
+        }
+        if let Onion::Show(_) = shot.onion {
+            pass.set_bind_group(1, &self.bind_picture(self.targets.onion()), &[]);
+            self.effect(pass, Effect::Onion).draw(0..3, 0..1);
         }
         if let Some(mask) = outline {
             pass.set_bind_group(1, &mask, &[]);

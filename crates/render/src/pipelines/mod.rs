@@ -66,6 +66,7 @@ pub(crate) enum Effect {
     BareEdges,
     Normals,
     Outline,
+    Onion,
     Bones,
     Strokes,
 }
@@ -75,6 +76,10 @@ pub(crate) enum Key {
     Mesh(Purpose, Shape, Finish),
     Effect(Effect, Quality),
     Resample,
+    /// Adds a silhouette to the onion skins, or rubs it out of them.
+    OnionSkin {
+        adds: bool,
+    },
 }
 
 pub(crate) struct Layouts {
@@ -116,6 +121,7 @@ impl Pipelines {
                 Key::Mesh(purpose, shape, finish) => self.layouts.mesh(purpose, shape, finish),
                 Key::Effect(effect, quality) => self.layouts.effect(effect, quality),
                 Key::Resample => self.layouts.resample(),
+                Key::OnionSkin { adds } => self.layouts.onion_skin(adds),
             };
             let module = &*self
                 .modules

@@ -82,6 +82,16 @@ impl Layouts {
         }
     }
 
+    pub(super) fn onion_skin(&self, adds: bool) -> Recipe<'_> {
+        let src_factor = if adds { wgpu::BlendFactor::One } else { wgpu::BlendFactor::Zero };
+        let over = wgpu::BlendComponent { src_factor, ..wgpu::BlendComponent::OVER };
+        Recipe {
+            entry_points: ["cover_screen", if adds { "onion_skin" } else { "stencil" }],
+            target: color(Some(BlendState { color: over, alpha: over }), wgpu::ColorWrites::ALL),
+            ..self.resample()
+        }
+    }
+
     pub(super) fn mesh(&self, purpose: Purpose, shape: Shape, finish: Finish) -> Recipe<'_> {
         const UVS: [[wgpu::VertexAttribute; 1]; 4] = [
             vertex_attr_array![7 => Float32x2],
@@ -204,6 +214,7 @@ impl Layouts {
                 (OVERLAY, ["normal", "tint"], LineList, vec![vertices(Instance), placements(0)])
             }
             Effect::Outline => (FILTER, ["cover_screen", "outline"], TriangleList, vec![]),
+            Effect::Onion => (FILTER, ["cover_screen", "resample"], TriangleList, vec![]),
             Effect::Bones => (
                 OVERLAY,
                 ["bone", "tint"],
@@ -218,7 +229,7 @@ impl Layouts {
             ),
         };
         let groups = std::iter::once(&self.lit_view)
-            .chain((effect == Effect::Outline).then_some(&self.picture))
+            .chain(matches!(effect, Effect::Outline | Effect::Onion).then_some(&self.picture))
             .collect();
         let constants = match effect {
             Effect::GroundShadow => vec![shadow_taps(quality)],
@@ -226,7 +237,7 @@ impl Layouts {
             _ => vec![],
         };
         let through_everything =
-            matches!(effect, Effect::Outline | Effect::Bones | Effect::Strokes);
+            matches!(effect, Effect::Outline | Effect::Onion | Effect::Bones | Effect::Strokes);
         let covers = matches!(effect, Effect::Gradient | Effect::Surroundings);
         Recipe {
             shader,

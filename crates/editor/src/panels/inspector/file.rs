@@ -25,7 +25,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         .iter()
         .flat_map(|mesh| &mesh.primitives)
         .map(|primitive| primitive.triangles().len());
-    count(ui, "Nodes", document.nodes.len());
+    count(ui, "Nodes", document.nodes.iter().filter(|node| !node.deleted).count());
     count(ui, "Meshes", document.meshes.len());
     count(ui, "Triangles", triangles.sum());
     count(ui, "Skins", document.skins.len());

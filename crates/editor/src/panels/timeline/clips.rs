@@ -15,7 +15,8 @@ const SHORT: usize = 8;
 
 #[derive(Default)]
 pub(super) struct ClipList {
-    session: u64,
+    /// The session, and its revision.
+    subject: [u64; 2],
     labels: Vec<String>,
     query: String,
     /// The clip that has been scrolled to.
@@ -40,27 +41,30 @@ fn labels(document: &Document) -> Vec<String> {
 
 impl ClipList {
     pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        if let Some(session) =
-            workspace.session.as_ref().filter(|session| session.id != self.session)
-        {
-            *self = Self {
-                session: session.id,
-                labels: labels(&session.content.document),
-                ..Self::default()
-            };
+        let Some(session) = &workspace.session else { return };
+        if self.subject[0] != session.id {
+            *self = Self::default();
         }
-        if workspace.can_run(Command::AllClips) {
-            ui.horizontal(|ui| {
+        if std::mem::replace(&mut self.subject, [session.id, session.revision]) != self.subject {
+            self.labels = labels(session.stage.document());
+        }
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            Command::NewClip.button(ui, workspace);
+            if workspace.can_run(Command::AllClips) {
                 let all = ui.checkbox(
                     &mut (workspace.is_on(Command::AllClips) == Some(true)),
                     "All at once",
                 );
                 Command::AllClips.attach(all, workspace);
-                if self.labels.len() > SHORT && ui.available_width() > 60.0 {
-                    search_box(ui, &mut self.query, "Search clips");
-                }
-            });
+            } else {
+                ui.weak("Clips");
+            }
+        });
+        if self.labels.len() > SHORT {
+            search_box(ui, &mut self.query, "Search clips");
         }
+        let mut rows = Vec::new();
         let Some(session) = &mut workspace.session else { return };
         let (document, playing, query) =
             (session.document(), session.playback.playing(), self.query.trim().to_lowercase());
@@ -108,10 +112,17 @@ impl ClipList {
                 ) {
                     row = row.on_hover_text(label);
                 }
-                if row.clicked() {
+                if (row.clicked() || row.secondary_clicked()) && playing != Playing::Clip(clip) {
                     session.playback.choose(&document, Playing::Clip(clip));
                 }
+                rows.push(row);
             }
         });
+        for row in rows {
+            if row.double_clicked() {
+                workspace.run(Command::RenameClip);
+            }
+            row.context_menu(|ui| crate::chrome::clip_menu(ui, workspace));
+        }
     }
 }

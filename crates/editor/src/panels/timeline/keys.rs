@@ -1,39 +1,71 @@
 //! One row of keys. Its cost follows the row's width, however many keys it has.
 
-use egui::{Color32, Painter, Rect, Shape, pos2};
+use std::ops::Range;
+
+use egui::{Color32, Mesh, Rangef, Rect, pos2};
+use inbetween_core::Lane;
 
 use super::scale::Scale;
+use crate::widgets::add_diamond;
 
-const RADIUS: f32 = 4.0;
 /// Keys closer than this many points are drawn as a bar.
 const CROWDED: f32 = 6.0;
 
-pub(super) fn paint(painter: &Painter, y: f32, times: &[f32], scale: &Scale, color: Color32) {
-    let clip = painter.clip_rect();
-    let before = |times: &[f32], x: f32| times.partition_point(|&time| scale.x(time.into()) < x);
-    let mut rest = &times[..before(times, clip.right() + RADIUS)];
-    rest = &rest[before(rest, clip.left() - RADIUS)..];
-    while let Some(&first) = rest.first() {
-        let start = scale.x(first.into());
-        let mut end = start;
-        while let taken @ 1.. = before(rest, end + CROWDED) {
-            end = scale.x(rest[taken - 1].into());
-            rest = &rest[taken..];
-        }
-        if end > start {
-            painter.rect_filled(
-                Rect::from_x_y_ranges(start..=end, y - 2.0..=y + 2.0),
-                0.0,
-                color.gamma_multiply(0.6),
-            );
-            diamond(painter, end, y, color);
-        }
-        diamond(painter, start, y, color);
-    }
+/// Where a row has keys: for each short stretch of it, the first that was found there.
+pub(super) struct Marks {
+    scale: Scale,
+    left: f32,
+    places: Vec<Option<f32>>,
 }
 
-fn diamond(painter: &Painter, x: f32, y: f32, color: Color32) {
-    let corners =
-        vec![pos2(x, y - RADIUS), pos2(x + RADIUS, y), pos2(x, y + RADIUS), pos2(x - RADIUS, y)];
-    painter.add(Shape::convex_polygon(corners, color, egui::Stroke::NONE));
+impl Marks {
+    const STRETCH: f32 = CROWDED / 2.0;
+
+    pub(super) fn new(scale: Scale, across: Rangef) -> Self {
+        let across = across.expand(CROWDED);
+        Self {
+            scale,
+            left: across.min,
+            places: vec![None; (across.span() / Self::STRETCH) as usize + 1],
+        }
+    }
+
+    pub(super) fn add(&mut self, lane: Lane, keys: Range<usize>) {
+        let (mut stretch, mut key) = (0, keys.start);
+        while let Some(empty) =
+            self.places[stretch..].iter().position(Option::is_none).filter(|_| key < keys.end)
+        {
+            stretch += empty;
+            let earliest = self.scale.time_at(self.left + stretch as f32 * Self::STRETCH) as f32;
+            if lane.time(key) < earliest {
+                key = lane.count_while(|time| time < earliest);
+            }
+            let Some(x) = (key < keys.end).then(|| self.scale.x(lane.time(key).into())) else {
+                return;
+            };
+            stretch = stretch.max(((x - self.left) / Self::STRETCH) as usize);
+            let Some(place) = self.places.get_mut(stretch) else { return };
+            place.get_or_insert(x);
+            key += 1;
+        }
+    }
+
+    /// Leaves it empty, for the next row.
+    pub(super) fn drain_into(&mut self, mesh: &mut Mesh, y: f32, radius: f32, color: Color32) {
+        let mut places = self.places.iter_mut().filter_map(Option::take).peekable();
+        while let Some(start) = places.next() {
+            let mut end = start;
+            while let Some(next) = places.next_if(|&next| next - end < CROWDED) {
+                end = next;
+            }
+            if end > start {
+                mesh.add_colored_rect(
+                    Rect::from_x_y_ranges(start..=end, y - 2.0..=y + 2.0),
+                    color.gamma_multiply(0.6),
+                );
+                add_diamond(mesh, pos2(end, y), radius, color);
+            }
+            add_diamond(mesh, pos2(start, y), radius, color);
+        }
+    }
 }

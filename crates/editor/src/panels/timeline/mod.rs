@@ -1,183 +1,215 @@
-//! The clips, the transport, and the keys under the playhead.
+//! The dope sheet and the curve editor, with the clips, the transport and the ruler that they share.
 
 mod clips;
+mod drag;
+mod graph;
+mod key_bar;
 mod keys;
+mod plot;
 mod rows;
 mod ruler;
 mod scale;
+mod sheet;
+mod strips;
+mod traces;
 mod transport;
 
-use egui::{Rect, Sense, Ui, UiBuilder, vec2};
-use inbetween_core::{NodeId, Playing};
+use egui::{Rect, Sense, Ui};
+use inbetween_core::{Playing, Property, edit::Stale};
 
-use self::{clips::ClipList, rows::Rows, scale::Scale};
+use self::{
+    clips::ClipList, drag::Gesture, graph::Graph, key_bar::KeyBar, rows::Rows, scale::Scale,
+};
 use crate::{
-    session::Session,
-    theme,
-    widgets::{empty_state, paint_line, reveal_row},
-    workspace::Workspace,
+    commands::Command, session::Session, theme, widgets::empty_state, workspace::Workspace,
 };
 
 const RULER: f32 = 30.0;
-const ROW: f32 = 19.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    Sheet,
+    Curves,
+}
 
 #[derive(Default)]
-pub(super) struct Timeline {
-    /// The session and the clips that `rows` lists.
+pub(crate) struct Timeline {
+    /// The session and the clips that are in view.
     subject: Option<(u64, Playing)>,
-    rows: Rows,
     clips: ClipList,
-    /// The seconds in view, if the whole clip is not.
-    zoomed: Option<[f64; 2]>,
+    rows: Rows,
+    graph: Graph,
+    key_bar: KeyBar,
+    gesture: Option<(Mode, Gesture)>,
+    /// The seconds in view. They stay as they are while keys are edited.
+    seconds: [f64; 2],
     last_time: f64,
-    /// The selection that has been scrolled to.
-    revealed: Option<NodeId>,
 }
 
 impl Timeline {
-    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let Some(session) = &workspace.session else { return };
-        if session.content.document.clips.is_empty() {
-            return empty_state(ui, "This file has no clips, so it is shown in its rest pose.");
+    pub(crate) fn is_busy(&self) -> bool {
+        self.graph.traces.is_behind
+    }
+
+    pub(crate) fn forget(&mut self, stale: &Stale) {
+        if stale.tracks || stale.objects {
+            self.rows.forget();
+        }
+        if let Some((_, Playing::Clip(clip))) = self.subject {
+            self.graph.traces.forget(clip, stale);
+        }
+    }
+
+    /// Ends the frame. A gesture whose panel was not shown is over.
+    pub(crate) fn settle(&mut self, session: Option<&Session>) {
+        self.gesture.take_if(|(_, gesture)| {
+            gesture.is_modal() && session.is_none_or(|session| !session.editing.is_modal)
+        });
+    }
+
+    pub(crate) fn look_at(&mut self, seconds: [f64; 2]) {
+        self.seconds = seconds;
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, mode: Mode) {
+        if workspace.session.is_none() {
+            return;
         }
         let width = ui.available_width();
-        let list = egui::Panel::left("clips")
+        let list = egui::Panel::left(ui.make_persistent_id("clips"))
             .frame(egui::Frame::new().inner_margin(6.0))
             .size_range(100.0..=(0.5 * width).max(100.0));
-        list.default_size((0.17 * width).min(280.0)).show(ui, |ui| self.clips.show(ui, workspace));
-        // In a narrow panel the transport scrolls, as a second line would take the ruler's room.
+        list.default_size((0.14 * width).min(260.0)).show(ui, |ui| self.clips.show(ui, workspace));
+        // In a narrow panel the bars scroll, as more lines would take the ruler's room.
         ui.spacing_mut().item_spacing.y = 0.0;
         egui::ScrollArea::horizontal().show(ui, |ui| {
             egui::Frame::new().inner_margin(egui::Margin::symmetric(6, 4)).show(ui, |ui| {
-                ui.spacing_mut().item_spacing.x = 2.0;
+                ui.spacing_mut().item_spacing = egui::vec2(2.0, 4.0);
                 ui.horizontal(|ui| transport::show(ui, workspace));
+                if mode == Mode::Curves {
+                    ui.horizontal(|ui| self.key_bar.show(ui, workspace, &mut self.graph));
+                }
             });
         });
         let area = ui.available_rect_before_wrap();
-        if let Some(session) =
-            workspace.session.as_mut().filter(|_| area.width() > 120.0 && area.height() > RULER)
-        {
-            self.sheet(ui, area, session);
+        if area.width() > 200.0 && area.height() > RULER + rows::ROW {
+            self.body(ui, area, workspace, mode);
         }
     }
 
-    fn sheet(&mut self, ui: &mut Ui, area: Rect, session: &mut Session) {
+    fn body(&mut self, ui: &mut Ui, area: Rect, workspace: &mut Workspace, mode: Mode) {
+        let is_in_charge = workspace.keys_panel == mode;
+        let for_keys = |wish: &mut Command| is_in_charge && crate::actions::tool(*wish).is_none();
+        let (wish, Some(session)) = (workspace.wish.take_if(for_keys), &mut workspace.session)
+        else {
+            return;
+        };
         let subject = Some((session.id, session.playback.playing()));
         if self.subject != subject {
-            *self = Self {
-                subject,
-                rows: Rows::new(&session.content.document, session.playback.playing()),
-                clips: std::mem::take(&mut self.clips),
-                ..Self::default()
-            };
+            (self.subject, self.rows, self.gesture) = (subject, Rows::default(), None);
+            (self.seconds, self.graph) = (Scale::whole(&session.playback), self.graph.emptied());
         }
         let (names, track) =
-            area.split_left_right_at_x(area.left() + (0.13 * area.width()).clamp(70.0, 220.0));
-        let (ruler, sheet) = track.split_top_bottom_at_y(track.top() + RULER);
-        // A zoomed view turns the page when the playhead moves out of it.
-        let time = session.playback.time();
-        if let Some([start, end]) =
-            self.zoomed.filter(|_| std::mem::replace(&mut self.last_time, time) != time)
+            area.split_left_right_at_x(area.left() + (0.17 * area.width()).clamp(120.0, 260.0));
+        let (ruler, below) = track.split_top_bottom_at_y(track.top() + RULER);
+        let (canvas, strips) = below.split_top_bottom_at_y(
+            below.bottom() - strips::height(session).min(below.height() - rows::ROW),
+        );
+        let scale = self.navigate(ui, track, ruler, session, wish, mode);
+        ruler::paint_background(&ui.painter_at(track), ruler, below, &scale, &session.playback);
+        ruler::scrub(ui, ruler, &scale, &mut session.playback)
+            .then(|| self.seconds = Scale::whole(&session.playback));
+
+        let response =
+            ui.interact(canvas, ui.make_persistent_id("keys"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| {
+            egui::WidgetInfo::labeled(
+                egui::Role::Canvas,
+                true,
+                if mode == Mode::Sheet { "Dope sheet" } else { "Curve editor" },
+            )
+        });
+        let (header, list) = names.with_max_y(canvas.bottom()).split_top_bottom_at_y(canvas.top());
+        self.rows.show(
+            ui,
+            header,
+            list,
+            if mode == Mode::Sheet { list.union(canvas) } else { list },
+            session,
+        );
+        let mut gesture = self.gesture.take_if(|(own, _)| *own == mode).map(|(_, gesture)| gesture);
+        match mode {
+            Mode::Sheet => {
+                sheet::show(ui, &response, &scale, &self.rows, session, &mut gesture, wish)
+            }
+            Mode::Curves => self.graph.show(ui, &response, &scale, session, &mut gesture, wish),
+        }
+        self.gesture = gesture.map(|gesture| (mode, gesture)).or(self.gesture.take());
+        strips::show(ui, strips, names.x_range(), &scale, workspace);
+        let Some(session) = &workspace.session else { return };
+        if session.stage.document().clips.is_empty()
+            || session.clip().is_some_and(|(_, clip)| clip.tracks.is_empty())
+        {
+            let hint = format!(
+                "No keys yet. Select something, and press {} to key it.",
+                Command::KeySelected.shortcut_text(ui.ctx())
+            );
+            empty_state(&mut ui.new_child(egui::UiBuilder::new().max_rect(canvas)), &hint);
+        }
+        let painter = ui.painter_at(track);
+        if session.clip().is_some_and(|(_, clip)| clip.warp().is_some()) {
+            let shown = scale.x(session.key_time(Property::Translation(0)).into());
+            painter.extend(egui::Shape::dashed_line(
+                &[egui::pos2(shown, canvas.top()), egui::pos2(shown, canvas.bottom())],
+                (1.5, theme::ACCENT),
+                4.0,
+                4.0,
+            ));
+        }
+        ruler::paint_playhead(&painter, track, &scale, &session.playback);
+        if self.gesture.is_none() {
+            response.context_menu(|ui| crate::chrome::keys_menu(ui, workspace));
+        }
+    }
+
+    fn navigate(
+        &mut self,
+        ui: &Ui,
+        track: Rect,
+        ruler: Rect,
+        session: &Session,
+        wish: Option<Command>,
+        mode: Mode,
+    ) -> Scale {
+        let (time, [start, end]) = (session.playback.time(), self.seconds);
+        // The view turns the page when the playhead moves out of it.
+        if std::mem::replace(&mut self.last_time, time) != time
             && !(start - 1e-3..=end + 1e-3).contains(&time)
             && ui.ctx().dragged_id().is_none()
         {
-            let first = if time > end { time } else { time - (end - start) }.max(0.0);
-            self.zoomed = Some([first, first + end - start]);
-        }
-        let mut scale = Scale::new(track.x_range(), &session.playback, self.zoomed);
-        if ui.rect_contains_pointer(track) && scale.navigate(ui, ruler) {
-            (self.zoomed, self.last_time) = (Some(scale.seconds), time);
-        }
-        ruler::paint_background(&ui.painter_at(track), ruler, sheet, &scale, &session.playback);
-
-        let (summary, below) =
-            area.with_min_y(sheet.top()).split_top_bottom_at_y(sheet.top() + ROW);
-        paint_line(
-            ui,
-            summary.with_max_x(names.right()).shrink2(vec2(8.0, 0.0)),
-            "All keys",
-            theme::bold(11.0),
-            theme::TEXT,
-        );
-        keys::paint(&ui.painter_at(track), summary.center().y, &self.rows.all, &scale, theme::TEXT);
-        let scrub = ui.interact(track, ui.make_persistent_id("scrub"), Sense::CLICK | Sense::DRAG);
-        scrub.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Time ruler"));
-        if below.height() > 0.0 {
-            self.list(
-                &mut ui.new_child(UiBuilder::new().max_rect(below)),
-                names.right(),
-                &scale,
-                session,
+            let last = Scale::whole(&session.playback)[1].max(
+                time + 0.2 * (end - start) * f64::from(time > session.playback.seconds()[1] + 1e-3),
             );
+            let first =
+                if time > end { time.min(last - (end - start)) } else { time - (end - start) }
+                    .max(0.0);
+            self.seconds = [first, first + end - start];
         }
-
-        let primary = ui.input(|input| input.pointer.primary_down());
-        if let Some(pointer) = scrub.interact_pointer_pos() {
-            if scrub.double_clicked() && ruler.contains(pointer) {
-                self.zoomed = None;
+        match (wish, session.selected_span()) {
+            (Some(Command::FrameSelectedKeys), Some([first, last])) => {
+                let margin = (0.1 * f64::from(last - first)).max(4.0 / session.playback.rate().0);
+                self.seconds = [(f64::from(first) - margin).max(0.0), f64::from(last) + margin];
             }
-            if primary || scrub.clicked() {
-                session.playback.go_to(scale.frame_at(pointer.x));
+            (Some(Command::FrameKeys | Command::FrameSelectedKeys), _) => {
+                self.seconds = Scale::whole(&session.playback)
             }
+            _ => {}
         }
-        ruler::range_handles(ui, ruler, &scale, &mut session.playback);
-        ruler::paint_playhead(&ui.painter_at(track), track, &scale, &session.playback);
-        ui.painter().hline(area.x_range(), summary.bottom(), (1.0, theme::LINE));
-    }
-
-    /// A row of keys for each thing that is animated. Clicking a name selects its node.
-    fn list(&mut self, ui: &mut Ui, names_end: f32, scale: &Scale, session: &mut Session) {
-        let (rows, selected) = (&self.rows.each, session.focus.selected);
-        let reveal =
-            selected.filter(|_| selected != std::mem::replace(&mut self.revealed, selected));
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let list = egui::ScrollArea::vertical()
-            .id_salt(session.id)
-            .auto_shrink(false)
-            .min_scrolled_height(0.0);
-        list.show_rows(ui, ROW, rows.len(), |ui, shown| {
-            let first = ui.max_rect().with_max_y(ui.max_rect().top() + ROW);
-            let rect_of = |index: usize| {
-                first.translate(vec2(0.0, (index as f32 - shown.start as f32) * ROW))
-            };
-            if let Some(index) =
-                reveal.and_then(|node| rows.iter().position(|row| row.node == Some(node)))
-            {
-                reveal_row(ui, index, &shown, ROW);
-            }
-            for index in shown.clone() {
-                let (row, rect) = (&rows[index], rect_of(index));
-                let (name, track) = rect.split_left_right_at_x(names_end);
-                let is_selected = row.node.is_some() && row.node == selected;
-                let response = ui.interact(name, ui.make_persistent_id(index), Sense::CLICK);
-                response.widget_info(|| {
-                    egui::WidgetInfo::selected(
-                        egui::Role::RowHeader,
-                        true,
-                        is_selected,
-                        format!("Keys of {}", row.label),
-                    )
-                });
-                if is_selected || response.hovered() {
-                    ui.painter().rect_filled(
-                        rect,
-                        0.0,
-                        theme::ACCENT.gamma_multiply(if is_selected { 0.16 } else { 0.06 }),
-                    );
-                }
-                paint_line(
-                    ui,
-                    name.shrink2(vec2(8.0, 0.0)),
-                    &row.label,
-                    theme::SMALL,
-                    if is_selected { theme::BRIGHT } else { theme::DIM },
-                );
-                let color = if is_selected { theme::SELECTED } else { theme::DIM };
-                keys::paint(&ui.painter_at(track), rect.center().y, &row.times, scale, color);
-                if response.clicked() && row.node.is_some() {
-                    session.focus.selected = row.node;
-                }
-            }
-        });
+        let mut scale = Scale::new(track.x_range(), session.playback.rate(), self.seconds);
+        if ui.rect_contains_pointer(track) && self.gesture.is_none() {
+            scale.navigate(ui, if mode == Mode::Curves { track } else { ruler });
+            self.seconds = scale.seconds;
+        }
+        scale
     }
 }

@@ -55,7 +55,22 @@ pub(super) fn paint_background(
     }
 }
 
-pub(super) fn range_handles(ui: &Ui, ruler: Rect, scale: &Scale, playback: &mut Playback) {
+/// Moves the playhead and the ends of the range. Returns whether it was double clicked.
+pub(super) fn scrub(ui: &Ui, ruler: Rect, scale: &Scale, playback: &mut Playback) -> bool {
+    let response = ui.interact(ruler, ui.make_persistent_id("scrub"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Time ruler"));
+    let is_held = ui.input(|input| input.pointer.primary_down()) || response.clicked();
+    response
+        .interact_pointer_pos()
+        .filter(|_| is_held)
+        .inspect(|pointer| playback.go_to(scale.frame_at(pointer.x)));
+    if playback.last_frame() > 0 {
+        range_handles(ui, ruler, scale, playback);
+    }
+    response.double_clicked()
+}
+
+fn range_handles(ui: &Ui, ruler: Rect, scale: &Scale, playback: &mut Playback) {
     for (end, label) in ["Start of the range", "End of the range"].into_iter().enumerate() {
         let centre = pos2(scale.x_of_frame(playback.range()[end]), ruler.bottom() - STRIP / 2.0);
         if !ruler.contains(centre) && ui.ctx().dragged_id().is_none() {

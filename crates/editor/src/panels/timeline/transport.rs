@@ -2,10 +2,10 @@
 
 use egui::{DragValue, RichText, Ui};
 use egui_material_icons::icons::{ICON_PAUSE, ICON_PLAY_ARROW};
-use inbetween_core::FrameRate;
+use inbetween_core::{FrameRate, edit::Edit};
 
 use crate::{
-    commands::Command::*, session::Playback, theme, widgets::icon_button, workspace::Workspace,
+    commands::Command::*, session::Session, theme, widgets::icon_button, workspace::Workspace,
 };
 
 const RATES: [f64; 6] = [12.0, 24.0, 25.0, 30.0, 60.0, 120.0];
@@ -18,13 +18,26 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     let (icon, label) = if running { (ICON_PAUSE, "Pause") } else { (ICON_PLAY_ARROW, "Play") };
     PlayPause.attach(icon_button(ui, icon, label, running), workspace);
     [NextFrame, NextKey, ToEnd, Loop].into_iter().for_each(|command| command.button(ui, workspace));
+    ui.add_space(8.0);
+    KeySelected.button(ui, workspace);
+    let records = workspace.is_on(AutoKey) == Some(true);
+    AutoKey.attach(
+        ui.add(egui::Button::new("Auto-Key").fill(if records {
+            theme::RECORDING
+        } else {
+            theme::RAISED
+        })),
+        workspace,
+    );
 
     let Some(playback) = workspace.session.as_mut().map(|session| &mut session.playback) else {
         return;
     };
     let (mut frame, last) = (playback.frame(), playback.last_frame());
     let name = caption(ui, "Frame");
-    let field = ui.add(DragValue::new(&mut frame).range(0..=last).speed(0.2)).labelled_by(name);
+    let field = ui
+        .add(DragValue::new(&mut frame).range(0..=i32::MAX).speed(0.2).update_while_editing(false))
+        .labelled_by(name);
     if field.changed() || field.gained_focus() {
         playback.go_to(frame);
     }
@@ -54,35 +67,37 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
         .fixed_decimals(2)
         .suffix("×");
     ui.add(speed).labelled_by(name).on_hover_text("Below zero plays backwards");
-    rate_menu(ui, playback);
+    workspace.session.iter_mut().for_each(|session| rate_menu(ui, session));
+    ui.add_space(8.0);
+    FrameKeys.button(ui, workspace);
 }
 
-fn caption(ui: &mut Ui, text: &str) -> egui::Id {
+pub(super) fn caption(ui: &mut Ui, text: &str) -> egui::Id {
     ui.add_space(if text == "to" { 3.0 } else { 12.0 });
     let id = ui.add(egui::Label::new(RichText::new(text).color(theme::DIM)).extend()).id;
     ui.add_space(3.0);
     id
 }
 
-fn rate_menu(ui: &mut Ui, playback: &mut Playback) {
-    let (name, mut chosen) = (caption(ui, "Rate"), playback.chosen_rate());
+fn rate_menu(ui: &mut Ui, session: &mut Session) {
+    let Some((clip, _)) = session.clip() else { return };
+    let (name, mut chosen) = (caption(ui, "Rate"), session.playback.chosen_rate());
     let menu = egui::ComboBox::from_id_salt("rate")
         .width(76.0)
-        .selected_text(playback.rate().to_string())
+        .selected_text(session.playback.rate().to_string())
         .show_ui(ui, |ui| {
-            ui.selectable_value(
-                &mut chosen,
-                None,
-                format!("The clip's own ({})", playback.own_rate),
-            );
-            for rate in RATES.map(FrameRate) {
-                ui.selectable_value(&mut chosen, Some(rate), rate.to_string());
+            ui.selectable_value(&mut chosen, None, "As the keys reveal");
+            for rate in RATES {
+                ui.selectable_value(&mut chosen, Some(rate), FrameRate(rate).to_string());
             }
         });
     menu.response
         .labelled_by(name)
         .on_hover_text("How time is counted in frames. It does not change the motion");
-    if chosen != playback.chosen_rate() {
-        playback.choose_rate(chosen);
+    if chosen != session.playback.chosen_rate() {
+        session.edit(
+            "Change Frame Rate",
+            Edit::SetClip { clip: clip.into(), length: None, rate: Some(chosen.unwrap_or(0.0)) },
+        );
     }
 }

@@ -8,7 +8,7 @@ use crate::{job::Job, session::Session};
 #[derive(Default)]
 pub(super) struct Gauge {
     session: u64,
-    asked: Option<Moment>,
+    asked: Option<(Moment, u64)>,
     job: Option<Job<Option<Volumes>>>,
     latest: Option<Volumes>,
 }
@@ -26,13 +26,15 @@ impl Gauge {
         if let Some(measured) = Job::finish(&mut self.job) {
             self.latest = measured.ok().flatten();
         }
-        if self.job.is_none() && self.asked.as_ref() != Some(session.stage.moment()) {
+        if self.job.is_none()
+            && self.asked != Some((session.stage.moment().clone(), session.revision))
+        {
             let (document, parts, moment) = (
                 session.document(),
                 session.stage.parts().to_vec(),
                 session.stage.moment().clone(),
             );
-            self.asked = Some(moment.clone());
+            self.asked = Some((moment.clone(), session.revision));
             self.job =
                 Some(Job::spawn(context, move || Volumes::measure(&document, &parts, &moment)));
         }

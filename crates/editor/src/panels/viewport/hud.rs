@@ -6,6 +6,7 @@ use inbetween_render::HEAT_RAMP;
 use inbetween_stage::{Coloring, VertexId, Volumes, joint_color};
 
 use crate::{
+    commands::Command,
     panels::inspector::figure,
     session::Session,
     theme,
@@ -43,9 +44,18 @@ pub(super) fn show(ui: &mut Ui, area: Rect, workspace: &mut Workspace) {
         UiBuilder::new().max_rect(area.shrink(10.0)).layout(Layout::top_down(Align::Min)),
     );
     ui.spacing_mut().item_spacing.y = 6.0;
+    if session.auto_key {
+        ui.painter().rect_stroke(area, 0.0, (2.0, theme::AXES[0]), egui::StrokeKind::Inside);
+    }
     let document = session.document();
     let modes = [
         session.playback.resting.then(|| "Rest pose".to_owned()),
+        (!session.held.is_empty() && !session.is_mid_gesture()).then(|| {
+            format!(
+                "Not keyed yet: press {} to keep this pose",
+                Command::KeySelected.shortcut_text(ui.ctx())
+            )
+        }),
         session.focus.isolated.map(|node| format!("Isolating {}", document.node_label(node))),
         session.camera.followed().map(|node| format!("Following {}", document.node_label(node))),
         workspace
@@ -77,7 +87,7 @@ fn legend(ui: &mut Ui, session: &Session) {
         return;
     };
     ui.set_width(CARD_WIDTH);
-    heading(ui, &format!("Weights of {}", session.content.document.node_label(joint)));
+    heading(ui, &format!("Weights of {}", session.stage.document().node_label(joint)));
     let (bar, _) = ui.allocate_exact_size(vec2(CARD_WIDTH, 8.0), Sense::hover());
     const STEPS: usize = 44;
     for step in 0..STEPS {
@@ -127,7 +137,7 @@ fn influences(ui: &mut Ui, session: &mut Session, vertex: VertexId, skinning: Sk
             .on_hover_text(format!("Alone, it would put the vertex at {}", place(pull.alone)))
             .clicked()
         {
-            session.focus.selected = Some(pull.joint);
+            session.focus.select([pull.joint]);
         }
     }
     let note = match probe.pulls.len() {

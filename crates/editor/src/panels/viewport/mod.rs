@@ -2,22 +2,27 @@
 
 mod axes;
 mod gauge;
+mod gizmo;
+mod handling;
 mod hud;
 mod navigation;
+mod points;
 mod screen;
 mod toolbar;
+mod transform;
 
 use egui::{Rect, Response, Sense, Ui};
 use inbetween_core::Skinning;
 use inbetween_stage::{Coloring, View};
 
-use self::{gauge::Gauge, screen::Screen};
+use self::{gauge::Gauge, gizmo::Lens, handling::Handling, screen::Screen};
 use crate::{commands::Command, theme, widgets::empty_state, workspace::Workspace};
 
 #[derive(Default)]
 pub(crate) struct Viewport {
     screens: [Screen; Skinning::ALL.len()],
     gauge: Gauge,
+    handling: Handling,
     /// The view that this frame drew, if it drew one.
     drawn: Option<View>,
     /// Whether the keys move the camera rather than run commands.
@@ -37,6 +42,9 @@ impl Viewport {
     pub(crate) fn is_behind(&mut self, workspace: &Workspace) -> bool {
         let drawn = self.drawn.take();
         self.flying &= drawn.is_some();
+        if drawn.is_none() {
+            self.handling = Handling::Nothing;
+        }
         drawn.is_some_and(|drawn| view(workspace, drawn.skinning).is_some_and(|now| now != drawn))
     }
 
@@ -75,14 +83,21 @@ impl Viewport {
         {
             workspace.fly_mode = false;
         }
-        if let Some(session) = &mut workspace.session {
-            session.camera.fit(pointed.aspect_ratio());
+        let Some(session) = &mut workspace.session else { return };
+        session.camera.fit(pointed.aspect_ratio());
+        let (lens, was_handling) = (
+            Lens { eye: session.camera.eye(&session.stage), pane: pointed },
+            self.handling.is_active(),
+        );
+        let caption = self.handling.update(ui, &response, lens, workspace);
+        if let Some(session) =
+            workspace.session.as_mut().filter(|_| !was_handling && !self.handling.is_active())
+        {
             self.flying = navigation::steer(ui, &response, pointed, session, workspace.fly_mode);
+            if response.clicked() {
+                click(workspace, &response, pointed_skinning, pointed);
+            }
         }
-        if response.clicked() {
-            click(workspace, &response, pointed_skinning, pointed);
-        }
-
         for (&(skinning, rect), screen) in panes.iter().zip(&mut self.screens) {
             self.drawn = view(workspace, skinning);
             if let Some(Err(error)) =
@@ -91,6 +106,9 @@ impl Viewport {
                 workspace.problem = Some(format!("The scene cannot be drawn: {error}"));
             }
         }
+        self.drawn.as_ref().inspect(|view| {
+            self.handling.paint(ui, &response, Lens { eye: view.eye, ..lens }, workspace, caption)
+        });
         let (Some(session), Some(view)) = (&mut workspace.session, &self.drawn) else { return };
         if panes.len() > 1 {
             let volumes = self.gauge.read(ui.ctx(), session);
@@ -134,7 +152,14 @@ fn click(workspace: &mut Workspace, response: &Response, skinning: Skinning, pan
         .filter(|_| workspace.coloring != Coloring::Materials);
     let joint =
         painted.and_then(|vertex| session.stage.probe(vertex).pulls.first().map(|pull| pull.joint));
-    session.focus.selected = joint.or(picked.map(|picked| picked.node));
+    match (
+        joint.or(picked.map(|picked| picked.node)),
+        response.ctx.input(|input| input.modifiers.shift || input.modifiers.command),
+    ) {
+        (Some(node), true) => session.focus.toggle(node),
+        (None, true) => {}
+        (node, false) => session.focus.select(node),
+    }
     if response.double_clicked() && picked.is_some() {
         workspace.run(Command::FrameSelected);
     }

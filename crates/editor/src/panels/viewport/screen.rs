@@ -13,7 +13,8 @@ const SETTLING: f64 = 0.3;
 
 #[derive(PartialEq)]
 struct Subject {
-    generation: u64,
+    /// Of the workspace, and of its document.
+    generations: [u64; 2],
     moment: Moment,
     view: View,
     size: [u32; 2],
@@ -43,7 +44,7 @@ impl Screen {
             ((side * pixels_per_point).round() as u32).clamp(1, gpu.longest_texture_side())
         });
         let subject = Subject {
-            generation: workspace.generation,
+            generations: [workspace.generation, session.revision],
             moment: session.stage.moment().clone(),
             view: view.clone(),
             size,

@@ -21,13 +21,13 @@ fn controls(ui: &mut Ui, workspace: &mut Workspace) {
     ui.spacing_mut().button_padding.x = 7.0;
     let camera = match workspace.session.as_ref().map(|session| (session, session.camera.through)) {
         Some((session, Some(node))) => {
-            session.content.document.node_label(node).chars().take(12).collect()
+            session.stage.document().node_label(node).chars().take(12).collect()
         }
         Some((session, None)) if session.camera.is_orthographic() => "Orthographic".to_owned(),
         _ => "Perspective".to_owned(),
     };
     let menu = egui::ComboBox::from_id_salt("camera")
-        .width(116.0)
+        .width(104.0)
         .height(f32::INFINITY)
         .selected_text(camera);
     let menu = menu
@@ -35,10 +35,15 @@ fn controls(ui: &mut Ui, workspace: &mut Workspace) {
         .show_ui(ui, |ui| camera_menu(ui, workspace));
     menu.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Camera"));
     FrameSelected.button(ui, workspace);
-    ui.add_space(8.0);
-    [Skeleton, Wireframe, Normals, RestPose, PickVertices]
-        .into_iter()
-        .for_each(|command| command.button(ui, workspace));
+    for group in [
+        &[SelectTool, MoveTool, RotateTool, ScaleTool][..],
+        &[LocalAxes, Snap],
+        &[OnionSkins, Trails],
+        &[Skeleton, Wireframe, RestPose, PickVertices],
+    ] {
+        ui.add_space(6.0);
+        group.iter().for_each(|command| command.button(ui, workspace));
+    }
     segments(
         ui,
         workspace,

@@ -1,0 +1,323 @@
+//! The exchanges that edits are made of.
+
+use std::ops::Range;
+
+use super::{Applied, Channel, Outcome, Ref};
+use crate::{
+    Birth, Camera, Clip, Curve, Document, Image, Key, Keys, Light, Material, Mesh, Node, NodeId,
+    Property, Scene, Skin, Source, Tangent, Texture, Track,
+};
+
+/// What edits have made out of date.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stale {
+    /// Something changed, so poses must be found again.
+    pub poses: bool,
+    /// Objects came, went, or changed their name or parent.
+    pub objects: bool,
+    /// Clips came or went, so their places may have changed.
+    pub clips: bool,
+    /// Tracks came, went or changed as a whole.
+    pub tracks: bool,
+    /// The clip, the property, and the first and last time of the keys that changed.
+    pub keys: Vec<(usize, Property, [f32; 2])>,
+}
+
+/// Items to put in place of a range of a list. Once swapped, it holds what it replaced.
+#[derive(Debug)]
+pub(super) struct Splice<T> {
+    range: Range<usize>,
+    items: Vec<T>,
+}
+
+impl<T> Splice<T> {
+    pub(super) fn new(range: Range<usize>, items: impl IntoIterator<Item = T>) -> Self {
+        Self { range, items: items.into_iter().collect() }
+    }
+
+    pub(super) fn set(index: usize, item: T) -> Self {
+        Self::new(index..index + 1, [item])
+    }
+
+    pub(super) fn append(list: &[T], items: impl IntoIterator<Item = T>) -> Self {
+        Self::new(list.len()..list.len(), items)
+    }
+
+    fn swap(&mut self, list: &mut Vec<T>) {
+        let filled = self.range.start..self.range.start + self.items.len();
+        self.items = list
+            .splice(std::mem::replace(&mut self.range, filled), std::mem::take(&mut self.items))
+            .collect();
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum Change {
+    Nodes(Splice<Node>),
+    Scenes(Splice<Scene>),
+    Meshes(Splice<Mesh>),
+    Skins(Splice<Skin>),
+    Materials(Splice<Material>),
+    Textures(Splice<Texture>),
+    Images(Splice<Image>),
+    Cameras(Splice<Camera>),
+    Lights(Splice<Light>),
+    Sources(Splice<Source>),
+    Lineage(Splice<Birth>),
+    Clips(Splice<Clip>),
+    /// Everything about a clip but its tracks.
+    Details(usize, Box<Clip>),
+    Tracks(usize, Splice<Track>),
+    /// The same keys, stored the other way.
+    Unpack {
+        clip: usize,
+        place: usize,
+        keys: Keys,
+    },
+    Keys {
+        clip: usize,
+        place: usize,
+        lane: usize,
+        splice: Splice<Key>,
+    },
+}
+
+impl Change {
+    pub(super) fn only_unpacks(&self) -> bool {
+        matches!(self, Self::Unpack { .. })
+    }
+
+    /// Whether a place may mean another track after it.
+    pub(super) fn moves_tracks(&self) -> bool {
+        matches!(self, Self::Clips(_) | Self::Tracks(..))
+    }
+
+    pub(super) fn swap(&mut self, document: &mut Document, stale: &mut Stale) {
+        stale.poses = true;
+        let counts = document.counts();
+        match self {
+            Self::Nodes(splice) => {
+                splice.swap(&mut document.nodes);
+                let differs = |(old, new): (&Node, &Node)| {
+                    (&old.name, old.parent, &old.children, old.deleted)
+                        != (&new.name, new.parent, &new.children, new.deleted)
+                };
+                stale.objects |=
+                    splice.items.iter().zip(&document.nodes[splice.range.clone()]).any(differs);
+            }
+            Self::Scenes(splice) => {
+                splice.swap(&mut document.scenes);
+                stale.objects = true;
+            }
+            Self::Meshes(splice) => splice.swap(&mut document.meshes),
+            Self::Skins(splice) => splice.swap(&mut document.skins),
+            Self::Materials(splice) => splice.swap(&mut document.materials),
+            Self::Textures(splice) => splice.swap(&mut document.textures),
+            Self::Images(splice) => splice.swap(&mut document.images),
+            Self::Cameras(splice) => splice.swap(&mut document.cameras),
+            Self::Lights(splice) => splice.swap(&mut document.lights),
+            Self::Sources(splice) => splice.swap(&mut document.sources),
+            Self::Lineage(splice) => splice.swap(&mut document.lineage),
+            Self::Clips(splice) => {
+                splice.swap(&mut document.clips);
+                (stale.clips, stale.tracks) = (true, true);
+            }
+            Self::Details(clip, details) => {
+                let clip = &mut document.clips[*clip];
+                std::mem::swap(clip, details);
+                std::mem::swap(&mut clip.tracks, &mut details.tracks);
+            }
+            Self::Tracks(clip, splice) => {
+                let tracks = &mut document.clips[*clip].tracks;
+                splice.swap(tracks);
+                let both = splice.items.iter().chain(&tracks[splice.range.clone()]);
+                stale.keys.extend(both.map(|track| (*clip, track.property, [f32::MIN, f32::MAX])));
+                stale.tracks = true;
+            }
+            Self::Unpack { clip, place, keys } => {
+                std::mem::swap(&mut document.clips[*clip].tracks[*place].keys, keys)
+            }
+            Self::Keys { clip, place, lane, splice } => {
+                let track = &mut document.clips[*clip].tracks[*place];
+                let Keys::Curves(curves) = &mut track.keys else {
+                    unreachable!("a track is unpacked before its keys change");
+                };
+                let keys = &mut curves.curves[*lane].keys;
+                splice.swap(keys);
+                let both = splice.items.iter().chain(&keys[splice.range.clone()]);
+                let span = both.fold([f32::MAX, f32::MIN], |[first, last], key| {
+                    [first.min(key.time), last.max(key.time)]
+                });
+                stale.keys.push((*clip, track.property, span));
+            }
+        }
+        stale.objects |= counts != document.counts();
+    }
+}
+
+/// A step that is being carried out.
+pub(super) struct Draft<'a> {
+    pub(super) document: &'a mut Document,
+    pub(super) stale: &'a mut Stale,
+    pub(super) step: Applied,
+}
+
+const OVERFLOW: &str =
+    "it would make a key's numbers infinite, or put a handle's weight outside 0 to 1";
+
+/// Visibility is on or off, and nothing between.
+fn tidy(property: Property, keys: &mut [Key]) {
+    for key in keys.iter_mut().filter(|_| matches!(property, Property::Visible(_))) {
+        *key = Key::new(key.time, f32::from(key.value >= 0.5), Tangent::Stepped);
+    }
+}
+
+impl Draft<'_> {
+    pub(super) fn push(&mut self, mut change: Change) {
+        change.swap(self.document, self.stale);
+        self.step.changes.push(change);
+    }
+
+    pub(super) fn change_node(&mut self, id: NodeId, change: impl FnOnce(&mut Node)) {
+        let mut node = self.document.nodes[id].clone();
+        change(&mut node);
+        if node != self.document.nodes[id] {
+            self.push(Change::Nodes(Splice::set(id, node)));
+        }
+    }
+
+    /// `change` sees the clip without its tracks.
+    pub(super) fn change_clip(
+        &mut self,
+        clip: &Ref,
+        change: impl FnOnce(&mut Clip) -> Outcome,
+    ) -> Outcome {
+        let clip = clip.clip(self.document)?;
+        let tracks = std::mem::take(&mut self.document.clips[clip].tracks);
+        let before = self.document.clips[clip].clone();
+        self.document.clips[clip].tracks = tracks;
+        let mut after = before.clone();
+        change(&mut after)?;
+        if after != before {
+            self.push(Change::Details(clip, Box::new(after)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn track(&self, clip: usize, place: usize) -> &Track {
+        &self.document.clips[clip].tracks[place]
+    }
+
+    pub(super) fn check_unlocked(&self, clip: usize, place: usize) -> Outcome {
+        let Track { property, locked, .. } = self.track(clip, place);
+        if *locked {
+            return Err(format!(
+                "the {} of {:?} is locked",
+                property.name(),
+                property.owner().label(self.document)
+            ));
+        }
+        Ok(())
+    }
+
+    /// Puts a track in a place, or with none, after the others.
+    pub(super) fn put_track(
+        &mut self,
+        clip: usize,
+        place: Option<usize>,
+        mut track: Track,
+    ) -> Outcome {
+        let sound = match &mut track.keys {
+            Keys::Samples(samples) => samples.values.iter().all(|number| number.is_finite()),
+            Keys::Curves(curves) => {
+                curves.curves.iter_mut().for_each(|curve| tidy(track.property, &mut curve.keys));
+                curves.curves.iter().all(Curve::is_sound)
+            }
+        };
+        if !sound {
+            return Err(OVERFLOW.into());
+        }
+        if track.property.rest(self.document).is_some_and(|rest| rest.contains(&f32::INFINITY)) {
+            return Err(format!(
+                "{} has no limit, so give it a rest value before keying it",
+                track.property.name()
+            ));
+        }
+        if let Some(node) = track.property.placed_node() {
+            self.change_node(node, |node| node.matrix = None);
+        }
+        let tracks = &self.document.clips[clip].tracks;
+        let splice = match place {
+            Some(place) if tracks[place] == track => return Ok(()),
+            Some(place) => Splice::set(place, track),
+            None => Splice::append(tracks, [track]),
+        };
+        self.push(Change::Tracks(clip, splice));
+        Ok(())
+    }
+
+    /// Replaces a whole track, which `change` gets as curves.
+    pub(super) fn change_curves(
+        &mut self,
+        clip: usize,
+        place: usize,
+        change: impl FnOnce(&mut crate::Curves),
+    ) -> Outcome {
+        self.check_unlocked(clip, place)?;
+        let track = self.track(clip, place);
+        let mut curves = track.to_curves();
+        change(&mut curves);
+        self.put_track(clip, Some(place), track.with_keys(Keys::Curves(curves)))
+    }
+
+    pub(super) fn remove_track(&mut self, clip: usize, place: usize) {
+        self.push(Change::Tracks(clip, Splice::new(place..place + 1, [])));
+    }
+
+    /// Replaces some keys of one lane.
+    pub(super) fn splice(
+        &mut self,
+        clip: usize,
+        place: usize,
+        lane: usize,
+        range: Range<usize>,
+        mut keys: Vec<Key>,
+    ) -> Outcome {
+        self.check_unlocked(clip, place)?;
+        let track = self.track(clip, place);
+        if !keys.iter().all(Key::is_sound) {
+            return Err(OVERFLOW.into());
+        }
+        tidy(track.property, &mut keys);
+        let old = track.lane(lane);
+        if range.clone().map(|key| old.key(key)).eq(keys.iter().copied()) {
+            return Ok(());
+        }
+        if let Keys::Samples(_) = track.keys {
+            self.push(Change::Unpack { clip, place, keys: Keys::Curves(track.to_curves()) });
+        }
+        self.push(Change::Keys { clip, place, lane, splice: Splice::new(range, keys) });
+        Ok(())
+    }
+
+    /// Notes where some keys of the step have ended up.
+    pub(super) fn select(
+        &mut self,
+        channel: Channel,
+        keys: impl IntoIterator<Item = Range<usize>>,
+    ) {
+        self.step.selection.get_or_insert_default().add(channel, keys);
+    }
+}
+
+impl Track {
+    pub(super) fn with_keys(&self, keys: Keys) -> Self {
+        Self {
+            property: self.property,
+            keys,
+            muted: self.muted,
+            locked: self.locked,
+            spline: self.spline.clone(),
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Every change to a document is an [`Edit`]: a value that can be written down, checked, applied
+//! and taken back.
+//!
+//! An edit is carried out as a list of exchanges, each of which swaps a part of the document with a
+//! part that it holds. Swapping again undoes it exactly, and costs only what was changed.
+
+mod address;
+mod change;
+mod clips;
+mod convert;
+mod import;
+mod keying;
+mod nodes;
+mod op;
+mod retime;
+mod selection;
+mod shapes;
+mod simplify;
+mod tangents;
+mod tools;
+mod trim;
+mod values;
+
+use self::change::{Change, Draft};
+pub use self::{
+    address::{Address, Pick, Ref, Scope},
+    change::Stale,
+    op::{Edit, Form, Side, Snippet, Value},
+    selection::{Channel, Runs, Selection},
+    shapes::Addition,
+};
+use crate::{Document, NodeId};
+
+/// Why an edit was refused. The document is as it was.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}")]
+pub struct Refusal {
+    /// Which of the edits it was.
+    pub edit: usize,
+    pub cause: String,
+}
+
+type Outcome<T = ()> = Result<T, String>;
+
+/// No key may be later than this many seconds, where a float can no longer tell frames apart.
+const LATEST: f32 = 100_000.0;
+
+/// Edits that have been carried out, as one step that can be undone and redone.
+#[derive(Debug, Default)]
+pub struct Applied {
+    changes: Vec<Change>,
+    /// Where the keys now are that were moved or made by the last edit to do either.
+    pub selection: Option<Selection>,
+    /// The topmost of the nodes that were made.
+    pub created: Vec<NodeId>,
+}
+
+impl Document {
+    /// Applies all of the edits or none, and adds what they changed to `stale`.
+    pub fn apply(&mut self, edits: &[Edit], stale: &mut Stale) -> Result<Applied, Refusal> {
+        let mut applied = Applied::default();
+        applied.amend(self, edits, stale).map(|()| applied)
+    }
+}
+
+impl Applied {
+    /// Whether the document is as it was before.
+    pub fn is_empty(&self) -> bool {
+        self.changes.iter().all(Change::only_unpacks)
+    }
+
+    /// Undoes the step, or if it has been undone, redoes it.
+    pub fn toggle(&mut self, document: &mut Document, stale: &mut Stale) {
+        self.changes.reverse();
+        self.changes.iter_mut().for_each(|change| change.swap(document, stale));
+    }
+
+    /// Applies other edits in place of these, as each frame of a drag does. Tracks that were turned
+    /// into curves stay so, which is why a drag costs no more in a long clip than in a short one.
+    /// If the edits are refused, the step is left empty.
+    pub fn amend(
+        &mut self,
+        document: &mut Document,
+        edits: &[Edit],
+        stale: &mut Stale,
+    ) -> Result<(), Refusal> {
+        let sound =
+            self.changes.iter().position(Change::moves_tracks).unwrap_or(self.changes.len());
+        let mut changes = Vec::new();
+        for (place, mut change) in self.changes.drain(..).enumerate().rev() {
+            if place < sound && change.only_unpacks() {
+                changes.push(change);
+            } else {
+                change.swap(document, stale);
+            }
+        }
+        *self = Self::default();
+        let mut draft = Draft { document, stale, step: Self { changes, ..Self::default() } };
+        for (index, edit) in edits.iter().enumerate() {
+            let earlier = draft.step.selection.take();
+            let outcome = draft.run(edit);
+            draft.step.selection = draft.step.selection.take().or(earlier);
+            if let Err(cause) = outcome {
+                draft.step.toggle(draft.document, draft.stale);
+                return Err(Refusal { edit: index, cause });
+            }
+        }
+        *self = draft.step;
+        Ok(())
+    }
+}
+
+impl Draft<'_> {
+    fn run(&mut self, edit: &Edit) -> Outcome {
+        use Edit::*;
+        match edit {
+            SetKey { clip, address, time, value } => self.set_key(clip, address, *time, value),
+            InsertKey { scope, time } => self.insert_key(scope, *time),
+            PasteKeys { clip, time, tracks } => self.paste_keys(clip, *time, tracks),
+            MoveKeys { scope, time, value, copy } => self.move_keys(scope, *time, *value, *copy),
+            ScaleKeys { scope, about, factor, snap } => {
+                self.scale_keys(scope, *about, *factor, *snap)
+            }
+            DeleteKeys { scope } => self.delete_keys(scope),
+            SetTangents { scope, tangent, side, weighted } => {
+                self.set_tangents(scope, *tangent, *side, *weighted)
+            }
+            SetHandle { scope, side, slope, weight } => {
+                self.set_handle(scope, *side, *slope, *weight)
+            }
+            Ease { scope, easing } => self.ease(scope, *easing),
+            SetExtrapolation { scope, before, after } => {
+                self.set_extrapolation(scope, [*before, *after])
+            }
+            SetTrack { scope, muted, locked } => self.set_track(scope, *muted, *locked),
+            ConvertRotation { scope, to } => self.convert_rotation(scope, *to),
+            EulerFilter { scope } => self.euler_filter(scope),
+            Breakdown { scope, time, share } => self.breakdown(scope, *time, *share),
+            Exaggerate { scope, factor } => self.exaggerate(scope, *factor),
+            Smooth { scope, passes } => self.smooth(scope, *passes),
+            Overlap { clip, node, delay } => self.overlap(clip, node, *delay),
+            Bake { scope, rate } => self.bake(scope, *rate),
+            Simplify { scope, error } => self.simplify(scope, *error),
+            SetPath { clip, node, path, during, eased } => {
+                self.set_path(clip, node, path, *during, *eased)
+            }
+            PastePose { clip, time, nodes, from_clip, from_time, mirror } => self.paste_pose(
+                clip,
+                *time,
+                nodes.as_deref(),
+                (from_clip.as_ref(), *from_time),
+                *mirror,
+            ),
+            SetValue { address, value } => self.set_value(address, value),
+            Add { kind, name, parent, position, scene } => {
+                self.add(*kind, name.as_deref(), parent.as_ref(), *position, scene.as_ref())
+            }
+            Import { content, scene, .. } => self.import(content.as_deref(), scene.as_ref()),
+            Rename { node, name } => self.rename(node, name),
+            Duplicate { nodes } => self.duplicate(nodes),
+            Delete { nodes } => self.delete(nodes),
+            Reparent { node, parent } => self.reparent(node, parent.as_ref()),
+            NewClip { name, rate } => self.new_clip(name.as_deref(), *rate),
+            RenameClip { clip, name } => self.rename_clip(clip, name),
+            DuplicateClip { clip, name } => self.duplicate_clip(clip, name.as_deref()),
+            TrimClip { clip, from, to } => self.trim_clip(clip, [*from, *to]),
+            ReverseClip { clip } => self.reverse_clip(clip),
+            DeleteClip { clip } => self.delete_clip(clip),
+            SetClip { clip, length, rate } => self.set_clip(clip, *length, *rate),
+            SetMarker { clip, time, name } => self.set_marker(clip, *time, Some(name)),
+            DeleteMarker { clip, time } => self.set_marker(clip, *time, None),
+            SetAudio { clip, file, start, content } => {
+                self.set_audio(clip, file.as_deref(), content.as_ref(), *start)
+            }
+            DeleteAudio { clip } => self.delete_audio(clip),
+        }
+    }
+}
+
+/// Checks an argument.
+fn within<T: PartialOrd + std::fmt::Display>(
+    name: &str,
+    value: T,
+    [least, most]: [T; 2],
+) -> Outcome<T> {
+    if least <= value && value <= most {
+        return Ok(value);
+    }
+    Err(format!("\"{name}\" is {value}, but must be from {least} to {most}"))
+}
+
+fn key_time(time: f32) -> Outcome<f32> {
+    within("time", time, [0.0, LATEST])
+}
+
+/// A name that no other has: the same, or with the lowest number after it that will do.
+fn unique_name<'a>(wanted: &str, others: impl Iterator<Item = &'a str>) -> String {
+    let taken: std::collections::HashSet<&str> = others.collect();
+    let numbered = wanted.rsplit_once(' ').filter(|(_, number)| number.parse::<u32>().is_ok());
+    let stem = numbered.map_or(wanted, |(stem, _)| stem);
+    let mut names =
+        std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{stem} {number}")));
+    names.find(|name| name.is_empty() || !taken.contains(name.as_str())).unwrap_or_default()
+}

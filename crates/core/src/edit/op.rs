@@ -1,0 +1,314 @@
+//! The edits, as they are written. Their comments are the text of the JSON schema.
+
+use std::{path::PathBuf, sync::Arc};
+
+use bytes::Bytes;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Addition, Address, Ref, Scope, Selection};
+use crate::{Clip, Document, Easing, Extrapolation, Key, RotationOrder, Route, Tangent};
+
+/// One change to a glTF scene. Units are metres, seconds and radians.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "op", rename_all = "kebab-case", rename_all_fields = "kebab-case")]
+pub enum Edit {
+    /// Keys a property, or one component of it. It does not snap, and keeps the track's
+    /// interpolation. A rotation is a quaternion [x, y, z, w], or three angles.
+    SetKey {
+        clip: Ref,
+        #[serde(flatten)]
+        address: Address,
+        time: f32,
+        value: Value,
+    },
+    /// Adds a key to each curve without changing its shape.
+    InsertKey {
+        #[serde(flatten)]
+        scope: Scope,
+        time: f32,
+    },
+    /// Adds whole keys, with their tangents.
+    PasteKeys {
+        clip: Ref,
+        /// Where the earliest of them goes. Without it, they keep their own times.
+        time: Option<f32>,
+        tracks: Vec<Snippet>,
+    },
+    /// Moves keys. Any that they land on are replaced.
+    MoveKeys {
+        #[serde(flatten)]
+        scope: Scope,
+        /// Added to their times.
+        #[serde(default)]
+        time: f32,
+        /// Added to their values.
+        #[serde(default)]
+        value: f32,
+        /// Leaves the keys where they are, and moves copies.
+        #[serde(default)]
+        copy: bool,
+    },
+    /// Spreads keys out in time, or draws them together.
+    ScaleKeys {
+        #[serde(flatten)]
+        scope: Scope,
+        /// The time that stays where it is.
+        #[serde(default)]
+        about: f32,
+        factor: f32,
+        /// Puts them on the frames of this rate.
+        snap: Option<f64>,
+    },
+    /// Deletes keys. A track that is left with none goes too.
+    DeleteKeys {
+        #[serde(flatten)]
+        scope: Scope,
+    },
+    /// Chooses how keys' slopes are found, and whether their handles have lengths of their own.
+    SetTangents {
+        #[serde(flatten)]
+        scope: Scope,
+        tangent: Option<Tangent>,
+        /// Without it, both.
+        side: Option<Side>,
+        weighted: Option<bool>,
+    },
+    /// Sets a handle by hand. Unless the key is broken, its other handle stays in line.
+    SetHandle {
+        #[serde(flatten)]
+        scope: Scope,
+        side: Side,
+        /// Per second.
+        slope: f32,
+        /// How far it reaches toward the neighbouring key, from 0 to 1.
+        weight: Option<f32>,
+    },
+    /// Shapes the move between each two picked neighbours, or from a lone key to the next.
+    Ease {
+        #[serde(flatten)]
+        scope: Scope,
+        easing: Easing,
+    },
+    /// Chooses what curves do outside their keys.
+    SetExtrapolation {
+        #[serde(flatten)]
+        scope: Scope,
+        before: Option<Extrapolation>,
+        after: Option<Extrapolation>,
+    },
+    /// Mutes or locks tracks.
+    SetTrack {
+        #[serde(flatten)]
+        scope: Scope,
+        muted: Option<bool>,
+        locked: Option<bool>,
+    },
+    /// Stores rotations another way, adding keys where the motion would otherwise change.
+    ConvertRotation {
+        #[serde(flatten)]
+        scope: Scope,
+        to: Form,
+    },
+    /// Takes needless turns and flips out of Euler curves. The keys' poses stay the same.
+    EulerFilter {
+        #[serde(flatten)]
+        scope: Scope,
+    },
+    /// Keys each curve a share of the way from its previous key's value to its next one's.
+    Breakdown {
+        #[serde(flatten)]
+        scope: Scope,
+        time: f32,
+        share: f32,
+    },
+    /// Multiplies how far keys are from their mean.
+    Exaggerate {
+        #[serde(flatten)]
+        scope: Scope,
+        factor: f32,
+    },
+    /// Moves each key halfway to the line between its neighbours, some times over.
+    Smooth {
+        #[serde(flatten)]
+        scope: Scope,
+        passes: u32,
+    },
+    /// Delays each level of nodes below one by so much more than the level above. A curve that
+    /// loops over the whole clip still does.
+    Overlap { clip: Ref, node: Ref, delay: f32 },
+    /// Puts a linear key on every frame. For a whole clip, that takes in its warp, paths and stretch.
+    Bake {
+        #[serde(flatten)]
+        scope: Scope,
+        /// Frames per second. Without it, the clip's own.
+        rate: Option<f64>,
+    },
+    /// Replaces dense keys with few Bézier keys.
+    Simplify {
+        #[serde(flatten)]
+        scope: Scope,
+        /// No vertex may end up further than this from where it was, in metres.
+        error: f32,
+    },
+    /// Gives a node a path to follow, or changes the one that it has.
+    SetPath {
+        clip: Ref,
+        node: Ref,
+        path: Route,
+        /// When it sets out and when it arrives. A new path takes the whole clip without it.
+        during: Option<[f32; 2]>,
+        /// Whether it starts and stops gently, rather than keeping one speed.
+        #[serde(default)]
+        eased: bool,
+    },
+    /// Keys a pose, wherever it differs from what the clip shows at that time.
+    PastePose {
+        clip: Ref,
+        time: f32,
+        /// The nodes to copy. Without it, all.
+        nodes: Option<Vec<Ref>>,
+        /// The clip to take the pose from. Without it, the rest pose.
+        from_clip: Option<Ref>,
+        #[serde(default)]
+        from_time: f32,
+        /// Puts each node's pose, reflected, on its counterpart on the other side.
+        #[serde(default)]
+        mirror: bool,
+    },
+    /// Sets a property's rest value, which shows wherever no clip keys it.
+    SetValue {
+        #[serde(flatten)]
+        address: Address,
+        value: Value,
+    },
+    /// Adds a node.
+    Add {
+        kind: Addition,
+        name: Option<String>,
+        parent: Option<Ref>,
+        position: Option<[f32; 3]>,
+        /// Without it, the default scene.
+        scene: Option<Ref>,
+    },
+    /// Adds another file's scene, with its skins, materials and clips.
+    Import {
+        /// Relative to the script.
+        file: PathBuf,
+        scene: Option<Ref>,
+        /// The file, which whoever applies the edit has read.
+        #[serde(skip)]
+        content: Option<Arc<Document>>,
+    },
+    /// Renames a node.
+    Rename { node: Ref, name: String },
+    /// Copies nodes with what is below them, and their keys. The copies share meshes and materials.
+    Duplicate { nodes: Vec<Ref> },
+    /// Deletes nodes with what is below them, and their keys.
+    Delete { nodes: Vec<Ref> },
+    /// Gives a node another parent, or none, leaving it where it is in the rest pose.
+    Reparent { node: Ref, parent: Option<Ref> },
+    /// Adds an empty clip, after the others.
+    NewClip { name: Option<String>, rate: Option<f64> },
+    /// Renames a clip.
+    RenameClip { clip: Ref, name: String },
+    /// Adds a copy of a clip, after the others.
+    DuplicateClip { clip: Ref, name: Option<String> },
+    /// Keeps only a part of a clip, which then starts at zero.
+    TrimClip { clip: Ref, from: f32, to: f32 },
+    /// Makes a clip play backwards.
+    ReverseClip { clip: Ref },
+    /// Deletes a clip.
+    DeleteClip { clip: Ref },
+    /// Sets a clip's least length and its frames per second. Zero leaves either to the keys.
+    SetClip { clip: Ref, length: Option<f32>, rate: Option<f64> },
+    /// Adds a marker, or renames the one at that time.
+    SetMarker { clip: Ref, time: f32, name: String },
+    /// Deletes a marker.
+    DeleteMarker { clip: Ref, time: f32 },
+    /// Gives a clip a sound, or moves the one that it has.
+    SetAudio {
+        clip: Ref,
+        /// WAV, FLAC, Ogg Vorbis or MP3, relative to the script. It is embedded.
+        file: Option<PathBuf>,
+        /// The clip's time when the sound starts.
+        #[serde(default)]
+        start: f32,
+        /// The file, which whoever applies the edit has read.
+        #[serde(skip)]
+        content: Option<Bytes>,
+    },
+    /// Takes a clip's sound away.
+    DeleteAudio { clip: Ref },
+}
+
+impl Edit {
+    /// Whether it may take long enough that a window should not wait for it.
+    pub fn is_slow(&self) -> bool {
+        matches!(self, Self::Simplify { .. } | Self::Bake { .. } | Self::ConvertRotation { .. })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a \"value\" must be a number, a list of numbers, or true or false")]
+pub enum Value {
+    Flag(bool),
+    Number(f32),
+    Numbers(Vec<f32>),
+}
+
+impl Value {
+    pub(super) fn numbers(&self) -> Vec<f32> {
+        match self {
+            Self::Flag(flag) => vec![f32::from(*flag)],
+            Self::Number(number) => vec![*number],
+            Self::Numbers(numbers) => numbers.clone(),
+        }
+    }
+}
+
+/// The side of a key that faces earlier times, or later ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Side {
+    In,
+    Out,
+}
+
+/// How a rotation is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    rename_all = "kebab-case",
+    expecting = "\"to\" must be \"quaternion\", or an order of axes such as \"xyz\""
+)]
+pub enum Form {
+    Quaternion,
+    #[serde(untagged)]
+    Euler(RotationOrder),
+}
+
+/// Keys for one property.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Snippet {
+    #[serde(flatten)]
+    pub address: Address,
+    /// For a rotation that is three angles rather than a quaternion.
+    pub order: Option<RotationOrder>,
+    /// A list of keys for each number. Any but a quaternion's may be empty.
+    pub curves: Vec<Vec<Key>>,
+}
+
+impl Snippet {
+    /// The selected keys of a clip.
+    pub fn copy(clip: &Clip, selection: &Selection) -> Vec<Self> {
+        let snippet = |track: &crate::Track| {
+            let runs = selection.of_lanes(track)?;
+            let keys = |(lane, runs): (crate::Lane, &super::Runs)| {
+                runs.keys().map(|key| lane.key(key)).collect()
+            };
+            let curves = track.lanes().zip(&runs).map(keys).collect();
+            Some(Self { address: track.property.into(), order: track.order(), curves })
+        };
+        clip.tracks.iter().filter_map(snippet).collect()
+    }
+}

@@ -1,0 +1,276 @@
+//! Few Bézier keys in place of many, within an error that is measured on the skin.
+//!
+//! Each curve gets the tolerance that would by itself move the furthest vertex by the error. Errors
+//! add up down a limb, so the result is then played beside the original, and all tolerances are
+//! tightened until it passes. A skinned vertex is a mean of points inside boxes that its joints
+//! carry, so it strays no further than the boxes' corners, and only those need be compared.
+
+use glam::{Affine3A, Vec3, Vec3A};
+
+use super::{
+    Draft, Outcome, Scope,
+    address::Picked,
+    convert::{angle_lists, dense_times, rotations},
+    within,
+};
+use crate::{
+    Aabb, Curve, Curves, Document, FrameRate, Keys, Moment, NodeId, Part, Playing, Pose, Poser,
+    Property, Reach, RotationOrder, Track,
+    curve::{MOST_KEYS, Reduction, reduce},
+};
+
+/// The points that stand for the skin.
+struct Gauge {
+    /// Each in the space of the node that carries it.
+    corners: Vec<(NodeId, Vec3A)>,
+    /// For each morphing part, its node and how far each target moves any vertex in the world.
+    morphs: Vec<(NodeId, Vec<f32>)>,
+    rest: Pose,
+    /// For each node, how far from it the furthest corner below it is.
+    levers: Vec<f32>,
+    size: f32,
+}
+
+fn magnification(by: Affine3A) -> f32 {
+    [0, 1, 2].map(|axis| by.matrix3.col(axis).length()).into_iter().fold(1e-12, f32::max)
+}
+
+impl Gauge {
+    fn new(document: &Document) -> Self {
+        let (rest, mut corners, mut morphs) =
+            (Poser::new(document).pose().clone(), Vec::new(), Vec::new());
+        let mut parts: Vec<Part> =
+            (0..document.scenes.len()).flat_map(|scene| Part::of_scene(document, scene)).collect();
+        parts.sort_by_key(|part| (part.node, part.primitive));
+        parts.dedup();
+        for part in parts {
+            let (reach, mut unit) = (Reach::new(part.geometry(document)), 0f32);
+            reach.each_carried(document, &part, |node, bounds, by| {
+                unit = unit.max(magnification(rest.worlds[node] * by));
+                corners.extend(
+                    bounds.corners().map(|corner| (node, by.transform_point3a(corner.into()))),
+                );
+            });
+            morphs.push((
+                part.node,
+                reach.morph_distances().map(|distance| distance * unit).collect(),
+            ));
+        }
+        let size = Aabb::around(
+            corners
+                .iter()
+                .map(|&(node, at)| rest.worlds[node].transform_point3a(at))
+                .chain(rest.worlds.iter().map(|world| world.translation)),
+        )
+        .radius();
+        let size = if size.is_normal() { 2.0 * size } else { 1.0 };
+        // A node that carries no mesh, such as a camera or a bare bone, counts as a small cross.
+        let carries = std::collections::HashSet::<NodeId>::from_iter(
+            corners.iter().flat_map(|&(node, _)| document.ancestry(node)),
+        );
+        for node in (0..document.nodes.len()).filter(|node| !carries.contains(node)) {
+            corners.extend(
+                Vec3A::AXES
+                    .map(|axis| (node, axis * 0.05 * size / magnification(rest.worlds[node]))),
+            );
+        }
+        let mut levers = vec![1e-6 * size; document.nodes.len()];
+        for &(node, at) in &corners {
+            let at = rest.worlds[node].transform_point3a(at);
+            document.ancestry(node).for_each(|above| {
+                levers[above] = levers[above].max(at.distance(rest.worlds[above].translation))
+            });
+        }
+        Self { corners, morphs, rest, levers, size }
+    }
+
+    /// The change in one number that moves the skin by about a metre.
+    fn per_metre(
+        &self,
+        document: &Document,
+        property: Property,
+        component: usize,
+        values: &[f32],
+    ) -> f32 {
+        let morph = |node: NodeId, target: usize| {
+            let own = self.morphs.iter().filter(|(owner, _)| *owner == node);
+            own.filter_map(|(_, distances)| distances.get(target))
+                .fold(0.01 * self.size, |most, &far| most.max(far))
+                .recip()
+        };
+        match property {
+            Property::Translation(node) => document.nodes[node]
+                .parent
+                .map_or(1.0, |parent| magnification(self.rest.worlds[parent]).recip()),
+            Property::Rotation(node) | Property::Stretch(node, _) => {
+                self.levers[node].max(0.01 * self.size).recip()
+            }
+            Property::Scale(node) => {
+                document.nodes[node].rest.scale.abs().max_element()
+                    / self.levers[node].max(0.01 * self.size)
+            }
+            Property::Weights(node) => morph(node, component),
+            Property::Weight(node, target) => morph(node, target),
+            // What does not move the skin is held to the same share of its own range.
+            _ => {
+                (values.iter().fold(f32::MIN, |a, &b| a.max(b))
+                    - values.iter().fold(f32::MAX, |a, &b| a.min(b)))
+                    / self.size
+            }
+        }
+    }
+
+    /// No vertex is further apart than this in two poses.
+    fn distance(&self, a: &Pose, b: &Pose) -> f32 {
+        let apart = |&(node, at): &(NodeId, Vec3A)| {
+            a.worlds[node]
+                .transform_point3a(at)
+                .distance_squared(b.worlds[node].transform_point3a(at))
+        };
+        let morphed = |(node, distances): &(NodeId, Vec<f32>)| {
+            let weights = a.weights[*node].iter().zip(&b.weights[*node]);
+            weights.zip(distances).map(|((a, b), distance)| (a - b).abs() * distance).sum::<f32>()
+        };
+        self.corners.iter().map(apart).fold(0.0, f32::max).sqrt()
+            + self.morphs.iter().map(morphed).fold(0.0, f32::max)
+    }
+}
+
+/// A track as points, ready to be reduced.
+struct Dense {
+    place: usize,
+    order: Option<RotationOrder>,
+    times: Vec<f32>,
+    /// For each channel that is to be simplified, its values and its tolerance for a metre.
+    channels: Vec<Option<(Vec<f32>, f32)>>,
+}
+
+impl Dense {
+    fn new(
+        document: &Document,
+        track: &Track,
+        picked: &Picked,
+        rate: FrameRate,
+        gauge: &Gauge,
+    ) -> Option<Self> {
+        let steps = track.timings().any(|lane| (1..lane.len()).any(|key| lane.is_stepped(key - 1)));
+        if steps
+            || track.muted
+            || track.key_count() < 3
+            || matches!(track.property, Property::Warp | Property::Path(_))
+        {
+            return None;
+        }
+        let times = dense_times(track, rate);
+        let (order, lists): (_, Vec<Option<Vec<f32>>>) = if track.is_quaternion() {
+            // The order whose middle angle stays furthest from gimbal lock has the smoothest curves.
+            let rotations = rotations(document, track, &times);
+            let lock = |order: &RotationOrder| {
+                let [first, _, third] = order.axes().map(|axis| Vec3::AXES[axis]);
+                let worst = rotations
+                    .iter()
+                    .map(|&rotation| (rotation * first).dot(third).abs())
+                    .fold(0.0, f32::max);
+                (worst.max(0.9) * 1e4) as u32
+            };
+            let order = RotationOrder::ALL.into_iter().min_by_key(lock)?;
+            (Some(order), angle_lists(order, &rotations).into_iter().map(Some).collect())
+        } else {
+            let values = |(lane, runs): (crate::Lane, &Option<_>)| {
+                // Points beyond a curve's own keys would change what it repeats.
+                let whole = !lane.is_empty()
+                    && (!track.is_extrapolated()
+                        || [lane.time(0), lane.time(lane.len() - 1)] == track.span());
+                runs.as_ref()
+                    .filter(|_| whole)
+                    .and_then(|_| times.iter().map(|&time| lane.value_at(time.into())).collect())
+            };
+            (track.order(), track.lanes().zip(&picked.channels).map(values).collect())
+        };
+        let with_tolerance = |(component, values): (usize, Option<Vec<f32>>)| {
+            let per_metre =
+                gauge.per_metre(document, track.property, component, values.as_deref()?);
+            Some((values?, per_metre))
+        };
+        Some(Self {
+            place: picked.place,
+            order,
+            times,
+            channels: lists.into_iter().enumerate().map(with_tolerance).collect(),
+        })
+    }
+
+    /// The track as it was, unless this has fewer keys.
+    fn reduced(&self, track: &Track, error: f32) -> Track {
+        let curve = |(index, channel): (usize, &Option<(Vec<f32>, f32)>)| {
+            let lane = track.lane(index);
+            let keys = channel.as_ref().map(|(values, per_metre)| {
+                let values = std::slice::from_ref(values);
+                reduce(&Reduction {
+                    times: &self.times,
+                    values,
+                    tolerance: error * per_metre,
+                    kept: &[],
+                    straight: false,
+                })
+                .remove(0)
+            });
+            let keys = keys.filter(|keys| track.is_quaternion() || keys.len() < lane.len());
+            Curve {
+                keys: keys.unwrap_or_else(|| (0..lane.len()).map(|key| lane.key(key)).collect()),
+                extrapolation: lane.extrapolation(),
+            }
+        };
+        let curves: Vec<Curve> = self.channels.iter().enumerate().map(curve).collect();
+        let before: usize = track.lanes().take(curves.len()).map(|lane| lane.len()).sum();
+        if curves.iter().map(|curve| curve.keys.len()).sum::<usize>() >= before {
+            return track.clone();
+        }
+        track.with_keys(Keys::Curves(Curves { order: self.order, curves }))
+    }
+}
+
+impl Draft<'_> {
+    pub(super) fn simplify(&mut self, scope: &Scope, error: f32) -> Outcome {
+        let ((clip, all), error) =
+            (scope.resolve(self.document, false)?, within("error", error, [1e-7, 1e6])?);
+        all.iter().try_for_each(|picked| self.check_unlocked(clip, picked.place))?;
+        let (document, original) = (&*self.document, &self.document.clips[clip]);
+        let (gauge, rate) = (Gauge::new(document), FrameRate::of(original));
+        let dense: Vec<Dense> = all
+            .iter()
+            .filter_map(|picked| {
+                Dense::new(document, &original.tracks[picked.place], picked, rate, &gauge)
+            })
+            .collect();
+        let mut trial = Document { clips: vec![original.clone()], ..document.without_clips() };
+        let looks = ((4.0 * original.duration() * rate.0).round() as usize).clamp(1, MOST_KEYS);
+        let (mut share, mut strayed) = (0.8, 0.0);
+        for _ in 0..12 {
+            for dense in &dense {
+                trial.clips[0].tracks[dense.place] =
+                    dense.reduced(&original.tracks[dense.place], share * error);
+            }
+            let (mut before, mut after) = (Poser::new(document), Poser::new(&trial));
+            let distance = |look: usize| {
+                let time = original.duration() * look as f64 / looks as f64;
+                gauge.distance(
+                    before.seek(document, &Moment::new(Playing::Clip(clip), time)),
+                    after.seek(&trial, &Moment::new(Playing::Clip(0), time)),
+                )
+            };
+            strayed = (0..=looks).map(distance).fold(0.0, f32::max);
+            // The margin is for the moments between those that were looked at.
+            if strayed <= 0.97 * error {
+                self.step.selection = Some(Default::default());
+                let mut tracks = trial.clips.remove(0).tracks.into_iter().enumerate();
+                return tracks
+                    .try_for_each(|(place, track)| self.put_track(clip, Some(place), track));
+            }
+            share *= (0.85 * error / strayed).clamp(0.2, 0.8);
+        }
+        Err(format!(
+            "it cannot be simplified to within {error} m: the skin still strays by {strayed} m"
+        ))
+    }
+}

@@ -1,0 +1,203 @@
+//! What each command does, and whether it can.
+
+mod keys;
+mod scene;
+mod view;
+
+use inbetween_core::{Playing, Skinning};
+use inbetween_stage::Coloring;
+
+pub(crate) use self::scene::Clipboard;
+use crate::{
+    chrome::{Dialog, Wanted},
+    commands::{
+        Command::{self, *},
+        Keymap,
+    },
+    dock::{Layout, Pane},
+    loading::Origin,
+    saving::Intent,
+    session::Session,
+    workspace::{Tool, Workspace},
+};
+
+impl Workspace {
+    /// The setting that a command turns on and off, if it is that simple.
+    fn switch(&mut self, command: Command) -> Option<&mut bool> {
+        let preferences = &mut self.preferences;
+        Some(match command {
+            ReloadOnChange => &mut preferences.reload_on_change,
+            Grid => &mut preferences.look.grid,
+            Shadows => &mut preferences.look.shadows,
+            SceneLights => &mut preferences.look.scene_lights,
+            DimLights => &mut preferences.look.dim_blinding_lights,
+            Surroundings => &mut preferences.look.surroundings,
+            Meshes => &mut preferences.look.meshes,
+            Wireframe => &mut preferences.look.wireframe,
+            Normals => &mut preferences.look.normals,
+            Skeleton => &mut preferences.skeleton,
+            Glyphs => &mut preferences.glyphs,
+            LocalAxes => &mut preferences.local_axes,
+            Snap => &mut preferences.snap,
+            MuteSound => &mut preferences.mute,
+            Fly => &mut self.fly_mode,
+            PickVertices => &mut self.picks_vertices,
+            OnionSkins => &mut self.onion_skins,
+            Trails => &mut self.trails,
+            AutoKey => &mut self.session.as_mut()?.auto_key,
+            RestPose => &mut self.session.as_mut()?.playback.resting,
+            Loop => &mut self.session.as_mut()?.playback.looping,
+            _ => return None,
+        })
+    }
+
+    /// `None` for a command that has no state.
+    pub(crate) fn is_on(&mut self, command: Command) -> Option<bool> {
+        let session = |holds: fn(&Session) -> bool| Some(self.session.as_ref().is_some_and(holds));
+        match command {
+            Isolate => session(|session| session.focus.isolated.is_some()),
+            Follow => session(|session| session.camera.followed().is_some()),
+            Orthographic => session(|session| session.camera.is_orthographic()),
+            AllClips => session(|session| session.playback.playing() == Playing::All),
+            Materials | Weights | JointColors => Some(coloring(command) == self.coloring),
+            Linear | DualQuaternion | SideBySide => Some(skinning(command) == self.skinning),
+            SelectTool | MoveTool | RotateTool | ScaleTool => Some(tool(command) == self.tool),
+            BlenderKeys | MayaKeys => Some(keymap(command) == self.preferences.keymap),
+            _ => self.switch(command).copied(),
+        }
+    }
+
+    pub(crate) fn can_run(&self, command: Command) -> bool {
+        let session = |holds: fn(&Session) -> bool| self.session.as_ref().is_some_and(holds);
+        match command {
+            UseStudio => self.preferences.environment.is_some(),
+            Undo => session(|session| session.history.done() > 0),
+            Redo => session(|session| session.history.done() < session.history.steps().len()),
+            Hide | Rename | Duplicate | Delete | Unparent | Grab | Turn | Resize | KeySelected
+            | KeyPosition | KeyRotation | KeyScale | FollowPath => {
+                session(|session| session.focus.selected.is_some())
+            }
+            Parent => session(|session| !session.focus.others.is_empty()),
+            Isolate => {
+                session(|session| session.focus.selected.or(session.focus.isolated).is_some())
+            }
+            Follow => {
+                session(|session| session.focus.selected.or(session.camera.followed()).is_some())
+            }
+            ShowAll => session(|session| {
+                session.focus.isolated.is_some() || !session.focus.hidden.is_empty()
+            }),
+            DropUnkeyed => session(|session| !session.held.is_empty()),
+            PastePose | PasteMirrored => self.session.is_some() && !self.clipboard.pose.is_empty(),
+            PasteKeys => self.session.is_some() && !self.clipboard.keys.is_empty(),
+            MoveKeys | ScaleKeys | DuplicateKeys | CopyKeys | CutKeys | DeleteKeys => {
+                session(|session| !session.keys.is_empty())
+            }
+            InsertKeys | SelectAllKeys | SelectColumn | EulerFilter | Bake | ReverseClip => {
+                session(|session| session.clip().is_some_and(|(_, clip)| !clip.tracks.is_empty()))
+            }
+            RenameClip | DuplicateClip | DeleteClip | EndClipHere => {
+                session(|session| session.clip().is_some())
+            }
+            AddTimeWarp => session(|session| {
+                session.clip().is_some_and(|(_, clip)| {
+                    clip.duration() > 0.0 && clip.track(inbetween_core::Property::Warp).is_none()
+                })
+            }),
+            TrimClip => session(|session| session.clip().is_some() && session.playback.has_range()),
+            RemoveSound => {
+                session(|session| session.clip().is_some_and(|(_, clip)| clip.audio.is_some()))
+            }
+            NextCamera => session(|session| session.stage.cameras().next().is_some()),
+            ClearRange => session(|session| session.playback.has_range()),
+            PlayPause | PreviousKey | NextKey | ToEnd | RangeStart | RangeEnd => {
+                session(|session| session.playback.last_frame() > 0)
+            }
+            PreviousClip | NextClip | AllClips => {
+                session(|session| session.stage.document().clips.len() > 1)
+            }
+            Reload | Save | SaveAs | Import | Find | Deselect | SelectAll | SelectBelow
+            | FrameSelected | FrameAll | Front | Back | Right | Left | Top | Bottom
+            | Orthographic | Fly | RestPose | Loop | AutoKey | CopyPose | MirrorPose
+            | ResetPose | NewClip | AddMarker | LoadSound | PreviousFrame | NextFrame | ToStart => {
+                self.session.is_some()
+            }
+            _ => true,
+        }
+    }
+
+    pub(crate) fn run(&mut self, command: Command) {
+        if !self.can_run(command) {
+            return;
+        }
+        self.host.context.request_repaint();
+        if let Some(switch) = self.switch(command) {
+            *switch ^= true;
+        }
+        match command {
+            New => self.intend(Intent::Open(Origin::Example(inbetween_assets::EMPTY))),
+            Open => self.choose(Wanted::Scene),
+            OpenByPath => self.dialog = Some(self.chooser(Wanted::Scene, false)),
+            Import => self.choose(Wanted::Import),
+            Save => self.save(),
+            SaveAs => self.choose(Wanted::Destination),
+            LoadEnvironment => self.choose(Wanted::Environment),
+            LoadSound => self.choose(Wanted::Sound),
+            Shortcuts => self.dialog = Some(Dialog::Shortcuts),
+            About => self.dialog = Some(Dialog::About),
+            Reload => self.intend(Intent::Reload),
+            UseStudio => self.use_studio(),
+            Quit => self.intend(Intent::Quit),
+            Find => (self.wanted_pane, self.wants_search) = (Some(Pane::Outliner), true),
+            ShowTools => self.wanted_pane = Some(Pane::Tools),
+            ShowHistory => self.wanted_pane = Some(Pane::History),
+            ResetLayout => self.preferences.layout = Layout::default(),
+            Materials | Weights | JointColors => self.coloring = coloring(command),
+            Linear | DualQuaternion | SideBySide => self.skinning = skinning(command),
+            SelectTool | MoveTool | RotateTool | ScaleTool => self.tool = tool(command),
+            BlenderKeys | MayaKeys => self.preferences.keymap = keymap(command),
+            Grab | Turn | Resize | MoveKeys | ScaleKeys | DuplicateKeys | FrameKeys
+            | FrameSelectedKeys => self.wish = Some(command),
+            _ => {}
+        }
+        if let Some(session) = &mut self.session {
+            if !self.picks_vertices {
+                session.focus.vertex = None;
+            }
+            session.run_on_view(command);
+            let naming = session
+                .run_on_scene(command, &mut self.clipboard)
+                .or_else(|| session.run_on_keys(command, &mut self.clipboard));
+            self.dialog = naming.map(Dialog::Name).or(self.dialog.take());
+        }
+    }
+}
+
+fn coloring(command: Command) -> Coloring {
+    match command {
+        Weights => Coloring::Weights,
+        JointColors => Coloring::Joints,
+        _ => Coloring::Materials,
+    }
+}
+
+fn skinning(command: Command) -> Option<Skinning> {
+    match command {
+        Linear => Some(Skinning::Linear),
+        DualQuaternion => Some(Skinning::DualQuaternion),
+        _ => None,
+    }
+}
+
+pub(crate) fn tool(command: Command) -> Option<Tool> {
+    match command {
+        MoveTool | Grab => Some(Tool::Move),
+        RotateTool | Turn => Some(Tool::Rotate),
+        ScaleTool | Resize => Some(Tool::Scale),
+        _ => None,
+    }
+}
+
+fn keymap(command: Command) -> Keymap {
+    if command == MayaKeys { Keymap::Maya } else { Keymap::Blender }
+}

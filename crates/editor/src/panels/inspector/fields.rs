@@ -1,0 +1,314 @@
+//! A property as fields to drag or type in, with a button that keys it.
+
+use egui::{Color32, DragValue, Response, Role, Sense, Ui, WidgetInfo, vec2};
+use inbetween_core::{
+    Property,
+    edit::{Channel, Edit, Pick, Scope},
+};
+
+use super::figure;
+use crate::{
+    session::{KeyState, Session},
+    theme,
+    widgets::{diamond, menu_row, paint_line, property as row},
+};
+
+/// Room for the key button.
+const BUTTON: f32 = 18.0;
+
+impl KeyState {
+    fn color(self) -> Color32 {
+        match self {
+            Self::Still => theme::FAINT,
+            Self::Animated => theme::ANIMATED,
+            Self::Keyed => theme::KEYED,
+            Self::Held => theme::HELD,
+        }
+    }
+
+    fn tint(self, ui: &mut Ui) {
+        let fill = if self == Self::Still {
+            theme::WELL
+        } else {
+            theme::WELL.lerp_to_gamma(self.color(), 0.24)
+        };
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = fill;
+    }
+}
+
+/// The same property of each selected node, if it is one that all nodes have.
+fn alike(session: &Session, property: Property) -> Vec<Property> {
+    match property {
+        Property::Translation(_)
+        | Property::Rotation(_)
+        | Property::Scale(_)
+        | Property::Visible(_) => {
+            session.focus.selection().map(|node| property.renumbered(|_, _| node)).collect()
+        }
+        _ => vec![property],
+    }
+}
+
+fn change(session: &mut Session, property: Property, component: Option<usize>, numbers: &[f32]) {
+    let [least, most] = property.limits();
+    let setting = |property: Property| {
+        let mut value = session.value(property);
+        value
+            .iter_mut()
+            .skip(component.unwrap_or(0))
+            .zip(numbers)
+            .for_each(|(old, new)| *old = new.clamp(least, most));
+        (property, component, value)
+    };
+    let settings = alike(session, property).into_iter().map(setting).collect();
+    let action = session.setting(&format!("Change {}", property.label()), settings);
+    session.preview(action);
+}
+
+fn remove_keys(
+    session: &mut Session,
+    property: Property,
+    component: Option<usize>,
+    at_playhead: bool,
+) {
+    let Some((index, clip)) = session.clip() else { return };
+    let pick = |property: Property| {
+        let time = at_playhead.then(|| session.key_time(property));
+        Pick {
+            from: time,
+            to: time,
+            ..component.map_or(property.into(), |component| Channel { property, component }.into())
+        }
+    };
+    let scope = Scope::new(
+        index,
+        alike(session, property).into_iter().filter(|&it| clip.track(it).is_some()).map(pick),
+    );
+    session.edit(format!("Delete {} Keys", property.label()), Edit::DeleteKeys { scope });
+}
+
+fn set_keys(session: &mut Session, property: Property, component: Option<usize>) {
+    let channels = alike(session, property).into_iter().map(|property| (property, component));
+    session.set_keys(&format!("Key {}", property.label()), Vec::from_iter(channels));
+}
+
+fn key_menu(
+    response: &Response,
+    session: &mut Session,
+    property: Property,
+    component: Option<usize>,
+    name: &str,
+) {
+    response.context_menu(|ui| {
+        let state = session.key_state(property, component);
+        if menu_row(ui, &format!("Key {name}"), "", false).clicked() {
+            set_keys(session, property, component);
+        }
+        for (label, at_playhead, enabled) in [
+            ("Delete This Key", true, state == KeyState::Keyed),
+            ("Delete All Its Keys", false, state != KeyState::Still),
+        ] {
+            if ui.add_enabled(enabled, |ui: &mut Ui| menu_row(ui, label, "", false)).clicked() {
+                remove_keys(session, property, component, at_playhead);
+            }
+        }
+    });
+}
+
+fn key_button(
+    ui: &mut Ui,
+    session: &mut Session,
+    property: Property,
+    component: Option<usize>,
+    name: &str,
+) {
+    let state = session.key_state(property, component);
+    let (rect, response) = ui.allocate_exact_size(vec2(BUTTON, 18.0), Sense::click());
+    response.widget_info(|| {
+        WidgetInfo::selected(Role::Button, true, state == KeyState::Keyed, format!("Key {name}"))
+    });
+    let color = if response.hovered() { theme::BRIGHT } else { state.color() };
+    diamond(ui.painter(), rect.center(), 5.5, color);
+    if state != KeyState::Keyed {
+        diamond(ui.painter(), rect.center(), 3.6, theme::PANEL);
+    }
+    let response = response.on_hover_text(match state {
+        KeyState::Still => "Key it on this frame",
+        KeyState::Animated => "It is animated. Key it on this frame",
+        KeyState::Keyed => "It has a key on this frame. Delete that",
+        KeyState::Held => "It will change back when the playhead moves. Key it to keep it",
+    });
+    match state {
+        _ if !response.clicked() => key_menu(&response, session, property, component, name),
+        KeyState::Keyed => remove_keys(session, property, component, true),
+        _ => set_keys(session, property, component),
+    }
+}
+
+pub(super) fn field(ui: &mut Ui, session: &mut Session, property: Property) {
+    let (name, value) = (property.label(), session.value(property));
+    ui.push_id(property, |ui| {
+        row(ui, &name, |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            let width = (ui.available_width() - BUTTON - 2.0).max(30.0);
+            ui.allocate_ui_with_layout(
+                vec2(width, 20.0),
+                egui::Layout::left_to_right(egui::Align::Center),
+                |ui| {
+                    ui.set_width(width);
+                    match property {
+                        Property::Visible(_) => {
+                            let mut visible = value[0] != 0.0;
+                            let response = ui.checkbox(&mut visible, "");
+                            response.widget_info(|| {
+                                WidgetInfo::selected(Role::CheckBox, true, visible, &name)
+                            });
+                            if response.changed() {
+                                change(session, property, None, &[visible.into()]);
+                            }
+                        }
+                        _ if property.is_color() => {
+                            let mut color = [value[0], value[1], value[2]];
+                            let alpha = value.len() == 4;
+                            ui.spacing_mut().interact_size =
+                                vec2(if alpha { width * 0.6 } else { width }, 18.0);
+                            let response = ui.color_edit_button_rgb(&mut color);
+                            response
+                                .widget_info(|| WidgetInfo::labeled(Role::ColorWell, true, &name));
+                            if response.changed() {
+                                change(session, property, None, &color);
+                            }
+                            if alpha {
+                                number(
+                                    ui,
+                                    session,
+                                    property,
+                                    3,
+                                    value[3],
+                                    width * 0.4 - 2.0,
+                                    "Opacity",
+                                );
+                            }
+                        }
+                        _ => {
+                            let (labels, count) = (
+                                property.component_labels(session.stage.document()),
+                                value.len() as f32,
+                            );
+                            for (component, label) in labels.iter().enumerate() {
+                                let label = format!("{name} {label}");
+                                number(
+                                    ui,
+                                    session,
+                                    property,
+                                    component,
+                                    value[component],
+                                    (width + 2.0) / count - 2.0,
+                                    label.trim_end(),
+                                );
+                            }
+                        }
+                    }
+                },
+            );
+            key_button(ui, session, property, None, &name);
+        });
+    });
+}
+
+fn number(
+    ui: &mut Ui,
+    session: &mut Session,
+    property: Property,
+    component: usize,
+    value: f32,
+    width: f32,
+    name: &str,
+) {
+    let unit = if property.is_angle() { 1f32.to_degrees() } else { 1.0 };
+    let (unlimited, [least, most]) = (value == f32::INFINITY, property.limits());
+    let mut shown = if unlimited { 0.0 } else { value * unit };
+    let speed = match property {
+        _ if property.is_angle() => 0.5,
+        _ if most - least <= 1.0 || matches!(property, Property::Path(_)) => 0.004,
+        _ => 0.005 * shown.abs().clamp(2.0, 1e6),
+    };
+    let response = ui.scope(|ui| {
+        session.key_state(property, Some(component)).tint(ui);
+        (ui.spacing_mut().interact_size, ui.spacing_mut().button_padding.x) =
+            (vec2(width, 20.0), 1.0);
+        let text = move |number: f64, _| match number as f32 {
+            0.0 if unlimited => "No limit".into(),
+            number if property.is_angle() => {
+                format!("{:.1}°", if number.abs() < 0.05 { 0.0 } else { number })
+            }
+            number => figure(number),
+        };
+        let parse = |text: &str| {
+            text.trim()
+                .trim_end_matches('°')
+                .replace(',', ".")
+                .parse()
+                .ok()
+                .filter(|number: &f64| (*number as f32).is_finite())
+        };
+        let field = DragValue::new(&mut shown)
+            .speed(speed)
+            .max_decimals(4)
+            .custom_formatter(text)
+            .custom_parser(parse)
+            .update_while_editing(false);
+        ui.add_sized([width, 20.0], field)
+    });
+    let response = response.inner;
+    response.widget_info(|| WidgetInfo {
+        label: Some(name.into()),
+        ..WidgetInfo::drag_value(true, shown.into())
+    });
+    if matches!(property, Property::Translation(_) | Property::Rotation(_) | Property::Scale(_)) {
+        let stripe = response.rect.with_max_x(response.rect.left() + 2.0).shrink2(vec2(0.0, 3.0));
+        ui.painter().rect_filled(stripe, 1.0, theme::AXES[component]);
+    }
+    // Clicking into a field and out again reads back its rounded text, which is no change.
+    let retyped = !response.dragged()
+        && if property.is_angle() { format!("{:.1}", value * unit) } else { figure(value) }.parse()
+            == Ok(shown);
+    if response.changed() && !retyped {
+        change(session, property, Some(component), &[shown / unit]);
+    }
+    key_menu(&response, session, property, Some(component), name);
+}
+
+/// One weight of a node's morph targets.
+pub(super) fn morph_slider(
+    ui: &mut Ui,
+    session: &mut Session,
+    node: usize,
+    target: usize,
+    mut weight: f32,
+) {
+    let (property, name) =
+        (Property::Weights(node), session.stage.document().target_label(node, target));
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        let (label, _) = ui.allocate_exact_size(
+            vec2((0.3 * ui.available_width()).clamp(56.0, 200.0) + 4.0, 18.0),
+            Sense::hover(),
+        );
+        paint_line(ui, label, &name, theme::BODY, theme::DIM);
+        session.key_state(property, Some(target)).tint(ui);
+        ui.spacing_mut().slider_width = (ui.available_width() - BUTTON - 46.0).max(20.0);
+        (ui.spacing_mut().interact_size, ui.spacing_mut().button_padding.x) =
+            (vec2(42.0, 18.0), 1.0);
+        let response = ui.add(
+            egui::Slider::new(&mut weight, 0.0..=1.0)
+                .clamping(egui::SliderClamping::Never)
+                .fixed_decimals(2),
+        );
+        response.widget_info(|| WidgetInfo::slider(true, weight.into(), &name));
+        if response.changed() {
+            change(session, property, Some(target), &[weight.clamp(-100.0, 100.0)]);
+        }
+        key_button(ui, session, property, Some(target), &name);
+    });
+}

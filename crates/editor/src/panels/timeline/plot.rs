@@ -1,0 +1,289 @@
+//! Drawing one curve.
+
+use std::ops::Range;
+
+use egui::{Color32, Mesh, Painter, Pos2, Rect, Shape, epaint::Vertex, pos2, vec2};
+use glam::Vec3;
+use inbetween_core::{
+    Document, Extrapolation, IN, OUT, Property, RotationOrder, Track,
+    edit::{Channel, Runs},
+};
+
+use super::{scale::Scale, traces::Trace};
+use crate::theme;
+
+/// How long a handle looks if its length does not count.
+const HANDLE: f32 = 42.0;
+
+/// One channel, placed on screen.
+#[derive(Clone, Copy)]
+pub(super) struct Plot<'a> {
+    pub(super) channel: Channel,
+    pub(super) track: &'a Track,
+    pub(super) trace: &'a Trace,
+    pub(super) scale: &'a Scale,
+    /// A value is at `origin + rise * value` down the screen.
+    pub(super) origin: f32,
+    pub(super) rise: f32,
+}
+
+/// How much one curve may cost.
+#[derive(Clone, Copy)]
+pub(super) struct Detail {
+    /// The width of a column, in points. Keys closer than this are not told apart.
+    pub(super) column: f32,
+    /// Whether lines are worth smoothing.
+    pub(super) smooth: bool,
+}
+
+impl Plot<'_> {
+    #[inline]
+    pub(super) fn y(&self, value: f32) -> f32 {
+        (self.origin + self.rise * value).clamp(-1e6, 1e6)
+    }
+
+    #[inline]
+    pub(super) fn point(&self, key: usize) -> Pos2 {
+        pos2(self.scale.x(self.trace.times[key].into()), self.y(self.trace.values[key]))
+    }
+
+    pub(super) fn value_at(&self, time: f64, traces: &super::traces::Traces) -> f32 {
+        if !self.track.is_quaternion() {
+            return self.track.lane(self.channel.component).value_at(time).unwrap_or(0.0);
+        }
+        let (times, last) = (&self.trace.times, self.trace.times.len() - 1);
+        let from = times.partition_point(|&key| f64::from(key) <= time).max(1) - 1;
+        let (to, angles) = ((from + 1).min(last), |key: usize| {
+            Vec3::from([0, 1, 2].map(|component| {
+                traces
+                    .get(Channel { component, ..self.channel })
+                    .map_or(0.0, |trace| trace.values[key])
+            }))
+        });
+        let share =
+            ((time as f32 - times[from]) / (times[to] - times[from]).max(1e-9)).clamp(0.0, 1.0);
+        RotationOrder::default()
+            .angles(self.track.quaternion_at(time), angles(from).lerp(angles(to), share))
+            [self.channel.component]
+    }
+
+    /// The keys in view, and one more at each end.
+    pub(super) fn keys_in(&self, canvas: Rect) -> Range<usize> {
+        let keys = self.trace.between(self.scale.times(canvas.x_range()));
+        keys.start.max(1) - 1..self.trace.times.len().min(keys.end + 1)
+    }
+
+    pub(super) fn paint(
+        &self,
+        painter: &Painter,
+        mesh: &mut Mesh,
+        traces: &super::traces::Traces,
+        detail: Detail,
+        color: Color32,
+        scratch: &mut Vec<Pos2>,
+    ) {
+        let (canvas, keys, lane) = (
+            painter.clip_rect(),
+            self.keys_in(painter.clip_rect()),
+            self.track.lane(self.channel.component),
+        );
+        if keys.is_empty() {
+            return;
+        }
+        let sampled = |points: &mut Vec<Pos2>, from: f32, to: f32| {
+            let (from, to) = (from.max(canvas.left() - 4.0), to.min(canvas.right() + 4.0));
+            let steps = ((to - from) / (2.5 * detail.column)).ceil().max(0.0) as u32;
+            let xs = (1..steps).map(|step| from + (to - from) * step as f32 / steps as f32);
+            points
+                .extend(xs.map(|x| pos2(x, self.y(self.value_at(self.scale.time_at(x), traces)))));
+        };
+        for (side, end, edge) in
+            [(IN, 0, canvas.left() - 4.0), (OUT, self.trace.times.len() - 1, canvas.right() + 4.0)]
+        {
+            let (key, is_level) =
+                (self.point(end), lane.extrapolation()[side] == Extrapolation::Constant);
+            let far = pos2(
+                edge,
+                if is_level {
+                    key.y
+                } else {
+                    self.y(self.value_at(self.scale.time_at(edge), traces))
+                },
+            );
+            let [from, to] = if side == IN { [far, key] } else { [key, far] };
+            if from.x < to.x {
+                scratch.push(from);
+                (!is_level).then(|| sampled(scratch, from.x, to.x));
+                scratch.push(to);
+                line(painter, mesh, scratch, detail, color.gamma_multiply(0.35));
+            }
+        }
+        if keys.len() as f32 * detail.column > 2.0 * canvas.width() {
+            return self.paint_band(mesh, canvas, keys, detail.column, color);
+        }
+        let mut last: Option<Pos2> = None;
+        for key in keys {
+            let point = self.point(key);
+            if let Some(last) = last.filter(|last| point.x - last.x > detail.column) {
+                if lane.is_stepped(key - 1) {
+                    scratch.extend([pos2(point.x, last.y); 2]);
+                } else if point.x - last.x > 4.0 * detail.column
+                    && (self.track.is_quaternion() || !lane.is_straight(key - 1))
+                {
+                    sampled(scratch, last.x, point.x);
+                }
+            }
+            scratch.push(*last.insert(point));
+        }
+        line(painter, mesh, scratch, detail, color);
+    }
+
+    /// Keys too close to tell apart, as the band that they fill.
+    fn paint_band(
+        &self,
+        mesh: &mut Mesh,
+        canvas: Rect,
+        keys: Range<usize>,
+        column: f32,
+        color: Color32,
+    ) {
+        let (times, seconds, first) = (
+            &self.trace.times[..keys.end],
+            column / self.scale.points_per_second() as f32,
+            mesh.vertices.len() as u32,
+        );
+        let (mut start, mut stride) = (keys.start, 1);
+        while start < keys.end {
+            // Keys are mostly evenly spaced, so a column mostly has as many as the last.
+            let (limit, guess) = (times[start] + seconds, start + stride);
+            let fits =
+                guess + 1 < times.len() && times[guess - 1] <= limit && times[guess + 1] > limit;
+            stride = if fits {
+                stride
+            } else {
+                times[start..].partition_point(|&time| time <= limit).max(1)
+            };
+            let end = start + stride;
+            let [low, high] = self.trace.rough_range(start..(end + 1).min(keys.end));
+            let x = self.scale.x(times[if start == keys.start {
+                start
+            } else if end == keys.end {
+                end - 1
+            } else {
+                start + stride / 2
+            }]
+            .into());
+            let [top, bottom] = [self.y(high) - 0.6, self.y(low) + 0.6]
+                .map(|y| y.clamp(canvas.top() - 1e3, canvas.bottom() + 1e3));
+            mesh.vertices.extend([
+                Vertex::untextured(pos2(x, top), color),
+                Vertex::untextured(pos2(x, bottom), color),
+            ]);
+            start = end;
+        }
+        stitch(mesh, first);
+    }
+
+    /// Those that are selected, and the others if there is room for them.
+    pub(super) fn paint_keys(
+        &self,
+        mesh: &mut Mesh,
+        canvas: Rect,
+        selected: Option<&Runs>,
+        most: usize,
+        color: Color32,
+    ) {
+        let keys = self.keys_in(canvas);
+        let mut dot = |key: usize, size: f32, color: Color32| {
+            mesh.add_colored_rect(Rect::from_center_size(self.point(key), vec2(size, size)), color)
+        };
+        let roomy = keys.len() <= most.min(canvas.width() as usize / 5);
+        if roomy {
+            let size = if keys.len() < canvas.width() as usize / 20 { 5.0 } else { 3.0 };
+            keys.clone().for_each(|key| dot(key, size, color));
+        }
+        let chosen = selected
+            .into_iter()
+            .flat_map(Runs::ranges)
+            .map(|run| run.start.max(keys.start)..run.end.min(keys.end));
+        let stride = chosen.clone().map(|run| run.len()).sum::<usize>() / most.max(16) + 1;
+        chosen
+            .flat_map(|run| run.step_by(stride))
+            .step_by(if stride > 1 {
+                selected.map_or(1, |runs| runs.ranges().len() / most.max(16) + 1)
+            } else {
+                1
+            })
+            .for_each(|key| dot(key, if stride > 1 { 3.0 } else { 7.0 }, theme::SELECTED));
+    }
+
+    /// The end of one handle of a key, if it has one.
+    pub(super) fn handle(&self, key: usize, side: usize) -> Option<Pos2> {
+        let lane = self.track.lane(self.channel.component);
+        let piece = (key + side)
+            .checked_sub(1)
+            .filter(|piece| piece + 1 < lane.len() && !lane.is_stepped(*piece));
+        let piece = piece.filter(|_| !self.track.is_quaternion() && !self.track.locked)?;
+        let [time, value] = lane.controls(piece)[2 - side];
+        let (from, end) = (self.point(key), pos2(self.scale.x(time), self.y(value as f32)));
+        Some(if lane.key(key).weights.is_some() {
+            end
+        } else {
+            from + (end - from).normalized() * HANDLE
+        })
+    }
+}
+
+/// Joins pairs of vertices, from `first` on, into a strip.
+fn stitch(mesh: &mut Mesh, first: u32) {
+    let pairs = (mesh.vertices.len() as u32 - first) / 2;
+    mesh.indices.reserve(6 * pairs as usize);
+    for at in (1..pairs).map(|pair| first + 2 * pair) {
+        mesh.indices.extend_from_slice(&[at - 2, at - 1, at, at - 1, at + 1, at]);
+    }
+}
+
+/// Draws points and forgets them.
+pub(super) fn line(
+    painter: &Painter,
+    mesh: &mut Mesh,
+    points: &mut Vec<Pos2>,
+    detail: Detail,
+    color: Color32,
+) {
+    if detail.smooth {
+        points.dedup();
+        painter.add(Shape::line(std::mem::take(points), (1.5, color)));
+        return;
+    }
+    let first = mesh.vertices.len() as u32;
+    for (index, &point) in points.iter().enumerate() {
+        let along = points[(index + 1).min(points.len() - 1)] - points[index.max(1) - 1];
+        let across = along.rot90() * (0.65 / (along.x.abs() + along.y.abs()).max(1e-6));
+        mesh.vertices.extend([
+            Vertex::untextured(point + across, color),
+            Vertex::untextured(point - across, color),
+        ]);
+    }
+    stitch(mesh, first);
+    points.clear();
+}
+
+/// How fast a whole property is changing, per second: a distance, or for a rotation an angle in degrees.
+pub(super) fn speed(document: &Document, track: &Track, time: f64, step: f64) -> f32 {
+    let rest = track.property.rest(document).unwrap_or_default();
+    let [before, after] = [time - step, time + step].map(|time| {
+        let mut value = rest.clone();
+        track.sample(time, &mut value);
+        value
+    });
+    let apart = |sign: f32| {
+        before.iter().zip(&after).map(|(a, b)| (a - sign * b).powi(2)).sum::<f32>().sqrt()
+    };
+    let distance = if let Property::Rotation(_) = track.property {
+        4.0 * (apart(1.0).min(apart(-1.0)) / 2.0).asin()
+    } else {
+        apart(1.0)
+    };
+    distance * if track.property.is_angle() { 1f32.to_degrees() } else { 1.0 } / (2.0 * step) as f32
+}

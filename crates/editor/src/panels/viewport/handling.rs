@@ -1,0 +1,194 @@
+//! What the pointer takes hold of in the viewport.
+
+use egui::{Response, Ui};
+use glam::Quat;
+use inbetween_core::Transform;
+
+use super::{
+    gizmo::{Gizmo, Handle, Lens},
+    points::Point,
+    transform::Transforming,
+};
+use crate::{
+    modal::{Modal, Progress},
+    theme,
+    workspace::{Tool, Workspace},
+};
+
+#[derive(Default)]
+pub(super) enum Handling {
+    #[default]
+    Nothing,
+    Transform(Box<Transforming>),
+    Point(Box<Point>, Lens, Modal),
+    /// A drag that was ended by a key, and must not go on to move the camera.
+    Spent,
+}
+
+fn gizmo(workspace: &Workspace, tool: Tool, lens: Lens) -> Option<Gizmo> {
+    let session = workspace.session.as_ref()?;
+    // A skinned mesh goes where its joints do, whatever its own node says.
+    let node = session
+        .focus
+        .selection()
+        .find(|&node| session.stage.document().nodes[node].skin.is_none())?;
+    let Transform { translation, rotation, .. } =
+        Transform::nearest(session.stage.pose().worlds[node]);
+    let is_local = workspace.preferences.local_axes || tool == Tool::Scale;
+    Some(Gizmo::new(tool, translation, if is_local { rotation } else { Quat::IDENTITY }, lens))
+}
+
+impl Handling {
+    pub(super) fn is_active(&self) -> bool {
+        !matches!(self, Self::Nothing)
+    }
+
+    /// Begins, goes on with or ends a gesture. Returns a caption for it.
+    pub(super) fn update(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        lens: Lens,
+        workspace: &mut Workspace,
+    ) -> Option<String> {
+        if !self.is_active() {
+            *self = Self::begin(ui, response, lens, workspace).unwrap_or_default();
+        }
+        let (snap, session) = (workspace.preferences.snap, workspace.session.as_mut()?);
+        let (progress, action, caption) = match self {
+            Self::Nothing => return None,
+            Self::Spent => {
+                *self = if ui.input(|input| input.pointer.any_down()) {
+                    Self::Spent
+                } else {
+                    Self::Nothing
+                };
+                return None;
+            }
+            Self::Transform(transforming) => {
+                transforming.modal.shield(ui);
+                let before = (
+                    transforming.modal.travel(),
+                    transforming.modal.typed.clone(),
+                    transforming.modal.axis,
+                );
+                let progress = transforming.modal.update(ui);
+                let (settings, caption) = transforming.settings(ui, snap);
+                let changed = before
+                    != (
+                        transforming.modal.travel(),
+                        transforming.modal.typed.clone(),
+                        transforming.modal.axis,
+                    );
+                (
+                    progress,
+                    changed.then(|| session.setting(&transforming.name(), settings)),
+                    Some(caption),
+                )
+            }
+            Self::Point(point, lens, modal) => {
+                let before = (modal.travel(), modal.axis);
+                (
+                    modal.update(ui),
+                    (before != (modal.travel(), modal.axis)).then(|| point.dragged(lens, modal)),
+                    None,
+                )
+            }
+        };
+        action.into_iter().for_each(|action| session.preview(action));
+        session.conclude(progress);
+        if progress != Progress::Going {
+            *self = Self::Spent;
+        }
+        caption
+    }
+
+    fn begin(ui: &Ui, response: &Response, lens: Lens, workspace: &mut Workspace) -> Option<Self> {
+        let by_key = workspace
+            .wish
+            .take_if(|wish| crate::actions::tool(*wish).is_some())
+            .and_then(crate::actions::tool);
+        let (is_plain, pressed_at) = ui.input(|input| {
+            (!input.modifiers.shift && !input.modifiers.alt, input.pointer.press_origin())
+        });
+        let (tool, handle, modal) = match by_key {
+            Some(tool) => (
+                tool,
+                Handle::Free,
+                Modal::new(ui.input(|input| input.pointer.latest_pos()), false),
+            ),
+            None => {
+                let pointer = pressed_at.filter(|_| {
+                    response.drag_started_by(egui::PointerButton::Primary)
+                        && is_plain
+                        && !workspace.fly_mode
+                })?;
+                let handle = workspace
+                    .tool
+                    .and_then(|tool| gizmo(workspace, tool, lens)?.handle_at(pointer));
+                // A key that the node is standing on is moved by the gizmo's middle as well.
+                let point = Point::at(workspace.session.as_ref()?, &lens, pointer);
+                if let Some(point) = point {
+                    workspace.session.as_mut()?.camera.stand_still();
+                    return Some(Self::Point(point.into(), lens, Modal::new(Some(pointer), true)));
+                }
+                (workspace.tool?, handle?, Modal::new(Some(pointer), true))
+            }
+        };
+        let (gizmo, is_local, session) = (
+            gizmo(workspace, tool, lens),
+            workspace.preferences.local_axes,
+            workspace.session.as_mut()?,
+        );
+        let Some(gizmo) = gizmo else {
+            session.message =
+                Some("A skinned mesh follows its joints. Show the skeleton, and move those".into());
+            return None;
+        };
+        session.camera.stand_still();
+        Some(Self::Transform(Transforming::new(session, gizmo, handle, modal, is_local).into()))
+    }
+
+    pub(super) fn paint(
+        &self,
+        ui: &Ui,
+        response: &Response,
+        lens: Lens,
+        workspace: &Workspace,
+        caption: Option<String>,
+    ) {
+        let painter = ui.painter_at(lens.pane);
+        let Self::Transform(transforming) = self else {
+            let Some(gizmo) = workspace
+                .tool
+                .and_then(|tool| gizmo(workspace, tool, lens))
+                .filter(|_| !workspace.picks_vertices)
+            else {
+                return;
+            };
+            gizmo
+                .paint(&painter, response.hover_pos().and_then(|pointer| gizmo.handle_at(pointer)));
+            for (label, at) in gizmo.grips() {
+                let grip = ui.interact(
+                    egui::Rect::from_center_size(at, egui::Vec2::splat(4.0)),
+                    response.id.with(&label),
+                    egui::Sense::empty(),
+                );
+                grip.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Splitter, true, &label));
+            }
+            return;
+        };
+        let Gizmo { pivot, axes, length, tool, .. } = transforming.gizmo;
+        if let Handle::Axis(axis) = transforming.handle() {
+            let points = (-40..=40)
+                .filter_map(|step| lens.project(pivot + axes[axis] * length * step as f32 / 2.0));
+            painter.add(egui::Shape::line(
+                points.filter(|&at| lens.pane.expand(2000.0).contains(at)).collect(),
+                (1.0, theme::AXES[axis]),
+            ));
+        }
+        gizmo(workspace, tool, lens)
+            .inspect(|gizmo| gizmo.paint(&painter, Some(transforming.handle())));
+        transforming.modal.caption(ui, lens.pane, &caption.unwrap_or_default());
+    }
+}

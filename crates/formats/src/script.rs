@@ -1,0 +1,99 @@
+//! Edits as text: one JSON object a line.
+
+use std::{path::Path, sync::Arc};
+
+use inbetween_core::edit::Edit;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{Error, Notice, Sound, file, text};
+
+/// The edits of a script, each with the number of its line. The files that they name are not read yet.
+pub fn read_script(path: &Path, bytes: &[u8]) -> Result<Vec<(usize, Edit)>, Error> {
+    let text = String::from_utf8(text::as_utf8(bytes).into_owned()).map_err(|error| {
+        let line = error.as_bytes()[..error.utf8_error().valid_up_to()]
+            .split(|&byte| byte == b'\n')
+            .count();
+        Error::at(path, format!("line {line}"), "the text is neither UTF-8 nor UTF-16")
+    })?;
+    let text = text.replace("\r\n", "\n");
+    let lines = text
+        .trim_end_matches(['\u{1a}', '\0'])
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .zip(1..)
+        .filter(|(line, _)| !line.is_empty());
+    let edits = lines.map(|(line, number)| match parse(line) {
+        Ok(edit) => Ok((number, edit)),
+        Err(cause) => Err(Error::at(path, format!("line {number}"), cause)),
+    });
+    let edits: Vec<_> = edits.collect::<Result<_, _>>()?;
+    if edits.is_empty() {
+        return Err(Error::new(path, "the script has no edits"));
+    }
+    Ok(edits)
+}
+
+fn parse(line: &str) -> Result<Edit, String> {
+    let json: Value = serde_json::from_str(line).map_err(|error| {
+        format!(
+            "broken JSON at column {}: {}. Each edit is one object on one line",
+            error.column(),
+            text::json_cause(&error)
+        )
+    })?;
+    if !json["op"].is_string() {
+        return Err("an edit is an object with an \"op\", such as {\"op\": \"new-clip\"}".into());
+    }
+    let edit = Edit::deserialize(&json).map_err(|error| {
+        let is_op = error
+            .to_string()
+            .starts_with(&format!("unknown variant `{}`", json["op"].as_str().unwrap_or_default()));
+        error
+            .to_string()
+            .replace("unknown variant", if is_op { "unknown op" } else { "unknown choice" })
+            .replace('`', "\"")
+    })?;
+    match stray(&json, &serde_json::to_value(&edit).unwrap_or_default()) {
+        Some(field) => Err(format!("{} has no field {field:?}", json["op"])),
+        None => Ok(edit),
+    }
+}
+
+/// A field that was written but not understood. A misspelt one would otherwise be ignored.
+fn stray<'a>(written: &'a Value, understood: &Value) -> Option<&'a str> {
+    written.as_object()?.iter().filter(|(_, value)| !value.is_null()).find_map(|(field, value)| {
+        match (value, understood.get(field)) {
+            (_, None) => Some(&**field),
+            (Value::Array(items), Some(Value::Array(known))) => {
+                items.iter().zip(known).find_map(|(item, known)| stray(item, known))
+            }
+            _ => None,
+        }
+    })
+}
+
+/// Reads the file that an edit names, if it names one, from `folder`. Returns its notices.
+pub fn read_named_file(edit: &mut Edit, folder: &Path) -> Result<Vec<Notice>, Error> {
+    match edit {
+        Edit::Import { file, content, .. } => {
+            let opened = crate::open(&folder.join(file))?;
+            *content = Some(Arc::new(opened.document));
+            return Ok(opened.notices);
+        }
+        Edit::SetAudio { file: Some(file), content, .. } => {
+            let path = folder.join(file);
+            let bytes =
+                bytes::Bytes::from(file::read(&path).map_err(|cause| Error::new(&path, cause))?);
+            Sound::decode(&bytes).map_err(|cause| Error::new(&path, cause))?;
+            *content = Some(bytes);
+        }
+        _ => {}
+    }
+    Ok(Vec::new())
+}
+
+/// The JSON schema of an edit, and that of the extension that we save.
+pub fn schemas() -> [Value; 2] {
+    [schemars::schema_for!(Edit), schemars::schema_for!(crate::gltf::ClipData)].map(Into::into)
+}
