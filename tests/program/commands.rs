@@ -166,7 +166,7 @@ fn every_benchmark_reports_its_fields() {
     let results = lines(&folder.run("bench --frames 1 --json"));
     assert_eq!(
         Vec::from_iter(results.iter().map(|line| line["job"].as_str().unwrap())),
-        ["open", "scrub", "pose", "draw"]
+        ["open", "scrub", "pose", "draw", "roundtrip", "keys"]
     );
     let scrub = &lines(&folder.run("bench scrub twist.glb --frames 2 --json"))[0];
     assert!(scrub["vertices"] == 49 * 69 && scrub["per_frame_ms"].is_number(), "{scrub}");
@@ -177,7 +177,7 @@ fn examples_and_completions_are_listed() {
     let folder = Folder::new();
     assert_eq!(
         Vec::from_iter(folder.run("example").lines().filter_map(|line| line.split(' ').next())),
-        ["demo", "twist"]
+        ["demo", "twist", "bouncing-ball", "gimbal", "empty"]
     );
     assert!(
         ["bash", "zsh", "fish"]

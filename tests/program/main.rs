@@ -2,6 +2,7 @@
 
 mod commands;
 mod editor;
+mod edits;
 mod render;
 #[cfg(target_os = "linux")]
 mod window;
@@ -68,4 +69,22 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 /// How many pixels are the red of the `twist` example's checks.
 fn red_pixels(picture: &image::RgbaImage) -> usize {
     picture.pixels().filter(|pixel| pixel[0] > 150 && pixel[1] < 80 && pixel[2] < 95).count()
+}
+
+/// A WAV file of some frames of a tone, at 8,000 a second.
+fn wav(frames: usize) -> Vec<u8> {
+    let samples =
+        (0..frames).flat_map(|frame| (((frame as f32 * 0.35).sin() * 9000.0) as i16).to_le_bytes());
+    let [whole, data] = [36 + 2 * frames, 2 * frames].map(|length| (length as u32).to_le_bytes());
+    let format = [16, 0x0001_0001, 8000, 16_000, 0x0010_0002_u32].map(u32::to_le_bytes);
+    [
+        &b"RIFF"[..],
+        &whole,
+        b"WAVEfmt ",
+        format.as_flattened(),
+        b"data",
+        &data,
+        &Vec::from_iter(samples),
+    ]
+    .concat()
 }

@@ -46,6 +46,25 @@ impl Desktop {
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
 
+    fn start(&self, arguments: &str) -> Running {
+        Running(
+            self.folder
+                .command(arguments)
+                .env("DISPLAY", &self.display)
+                .env("WINIT_X11_SCALE_FACTOR", "1")
+                .spawn()
+                .unwrap(),
+        )
+    }
+
+    /// Waits for the window to have a title, which is a pattern, and gives it the keys.
+    #[track_caller]
+    fn focus(&self, title: &str) {
+        let find = || self.xdotool(&format!("search --onlyvisible --name ^inbetween.-.{title}$"));
+        wait_until(&format!("the window is called {title}"), || find().is_some());
+        self.xdotool(&format!("windowfocus --sync {}", find().unwrap())).unwrap();
+    }
+
     /// The server keeps its screen in an XWD file, which ends with the pixels.
     fn screen(&self) -> image::RgbaImage {
         let dump = std::fs::read(self.folder.path("Xvfb_screen0")).unwrap();
@@ -59,22 +78,12 @@ impl Desktop {
 #[test]
 fn the_window_shows_a_file_obeys_the_mouse_and_keys_and_quits() {
     let desktop = Desktop::new();
-    let mut editor = Running(
-        desktop
-            .folder
-            .command("twist.glb")
-            .env("DISPLAY", &desktop.display)
-            .env("WINIT_X11_SCALE_FACTOR", "1")
-            .spawn()
-            .unwrap(),
-    );
-    let find = || desktop.xdotool("search --onlyvisible --name ^inbetween.-.twist.glb$");
-    wait_until("the window has the file's name", || find().is_some());
+    let mut editor = desktop.start("twist.glb");
+    desktop.focus("twist.glb");
     let red = || red_pixels(&desktop.screen());
     wait_until("the column is drawn", || red() > 3000);
 
-    desktop.xdotool(&format!("windowfocus --sync {}", find().unwrap())).unwrap();
-    desktop.xdotool("key Home mousemove 480 250 sleep 0.5 click 1").unwrap();
+    desktop.xdotool("key Home mousemove 470 250 sleep 0.5 click 1").unwrap();
     let outlined = || {
         desktop
             .screen()
@@ -95,4 +104,31 @@ fn the_window_shows_a_file_obeys_the_mouse_and_keys_and_quits() {
             .unwrap()
             .contains("twist.glb")
     );
+}
+
+#[test]
+fn a_killed_editor_offers_its_work_back_and_asks_before_it_quits() {
+    let desktop = Desktop::new();
+    desktop.folder.run("example bouncing-ball -o ball.glb");
+    let (path, editor) = (desktop.folder.path("ball.glb"), desktop.start("ball.glb"));
+    let untouched = std::fs::read(&path).unwrap();
+    desktop.focus("ball.glb");
+    desktop.xdotool("mousemove 470 250 key a key shift+d").unwrap();
+    desktop.focus(r"ball.glb\*");
+    drop(editor);
+    assert_eq!(std::fs::read(&path).unwrap(), untouched);
+
+    let mut editor = desktop.start("");
+    desktop.focus("demo");
+    desktop.xdotool("key Return").unwrap();
+    desktop.focus(r"ball.glb\*");
+    desktop.xdotool("key ctrl+q").unwrap();
+    wait_until("the question is answered, and the editor quits", || {
+        desktop.xdotool("sleep 0.3 key Return");
+        editor.0.try_wait().unwrap().is_some()
+    });
+    assert!(editor.0.wait().unwrap().success());
+    let saved = inbetween_formats::open(&path).unwrap().document;
+    assert!(saved.nodes[1].name == "Ball 2" && saved.clips[0].tracks.len() == 4);
+    assert_eq!(std::fs::read_dir(desktop.folder.path("inbetween/recovery")).unwrap().count(), 0);
 }

@@ -28,7 +28,9 @@ mod transform;
 
 pub use bounds::{Aabb, Reach};
 pub use clip::{Audio, Clip, Marker, Motion};
-pub use curve::{Curve, Easing, Extrapolation, IN, Key, Lane, OUT, Tangent, same_time};
+pub use curve::{
+    Curve, Easing, Extrapolation, IN, Key, Lane, OUT, StoredCurve, Tangent, same_time,
+};
 pub use deform::{Deformer, Skinning, enclosed_volume, split_rotation};
 pub use document::{
     Birth, Camera, Counts, Document, Kind, Lens, Light, LightKind, Node, Scene, Skin, Source,

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Curve, Extrapolation, Key, Lane, Property, RotationOrder, Shared, Spline, Tangent,
+    Curve, Extrapolation, Key, Lane, Property, RotationOrder, Shared, Spline, StoredCurve, Tangent,
     interpolate::Span, slerp,
 };
 
@@ -25,7 +25,7 @@ pub struct Track {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Keys {
     Samples(Samples),
-    Curves(Curves),
+    Curves(Curves<StoredCurve>),
 }
 
 /// Keys as a glTF sampler holds them.
@@ -52,9 +52,15 @@ pub enum Interpolation {
 /// A rotation is three angles if it has an `order`. If not, it is the four numbers of a quaternion,
 /// whose curves always have their keys at the same times.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Curves {
+pub struct Curves<C = Curve> {
     pub order: Option<RotationOrder>,
-    pub curves: Vec<Curve>,
+    pub curves: Vec<C>,
+}
+
+impl From<Curves> for Keys {
+    fn from(Curves { order, curves }: Curves) -> Self {
+        Self::Curves(Curves { order, curves: curves.into_iter().map(Into::into).collect() })
+    }
 }
 
 impl Interpolation {
@@ -87,7 +93,7 @@ impl Track {
     pub fn lane(&self, component: usize) -> Lane<'_> {
         match &self.keys {
             Keys::Samples(samples) => Lane::Samples { samples, component, width: samples.width() },
-            Keys::Curves(curves) => curves.curves[component].lane(),
+            Keys::Curves(curves) => Lane::Stored(&curves.curves[component]),
         }
     }
 
@@ -148,38 +154,39 @@ impl Track {
 
     /// The keys as a sampler, if one can say all there is to say about them.
     pub fn to_samples(&self) -> Option<Samples> {
-        let curves = match &self.keys {
-            Keys::Samples(samples) => return Some(samples.clone()),
-            Keys::Curves(Curves { order: None, curves }) if !self.is_extrapolated() => curves,
-            Keys::Curves(_) => return None,
-        };
-        let (first, tangent) = (&curves[0].keys, curves[0].keys.first()?.tangents[0]);
+        if let Keys::Samples(samples) = &self.keys {
+            return Some(samples.clone());
+        }
+        let first = Some(self.lane(0))
+            .filter(|lane| !lane.is_empty() && self.order().is_none() && !self.is_extrapolated())?;
+        let tangent = first.key(0).tangents[0];
         let interpolation = match tangent {
             Tangent::Stepped => Interpolation::Step,
             Tangent::Linear => Interpolation::Linear,
             Tangent::Broken => Interpolation::CubicSpline,
             _ => return None,
         };
-        let alike = |(key, model): (&Key, &Key)| {
+        let alike = |key: Key, time: f32| {
             let slopes = if tangent == Tangent::Broken { key.slopes } else { [0.0; 2] };
-            *key == Key { slopes, ..Key::new(model.time, key.value, tangent) }
+            key == Key { slopes, ..Key::new(time, key.value, tangent) }
         };
-        let uniform = |curve: &Curve| {
-            curve.keys.len() == first.len() && curve.keys.iter().zip(first).all(alike)
+        let uniform = |lane: Lane| {
+            lane.len() == first.len()
+                && (0..lane.len()).all(|key| alike(lane.key(key), first.time(key)))
         };
-        if !curves.iter().all(uniform) {
+        if !self.lanes().all(uniform) {
             return None;
         }
         let groups = if tangent == Tangent::Broken { 0..3 } else { 1..2 };
         let numbers = |index: usize| {
             groups.clone().flat_map(move |group| {
-                let keys = curves.iter().map(move |curve| &curve.keys[index]);
+                let keys = self.lanes().map(move |lane| lane.key(index));
                 keys.map(move |key| [key.slopes[0], key.value, key.slopes[1]][group])
             })
         };
         Some(Samples {
             interpolation,
-            times: first.iter().map(|key| key.time).collect(),
+            times: first.times().collect(),
             values: (0..first.len()).flat_map(numbers).collect(),
         })
     }

@@ -18,7 +18,7 @@ impl egui::DroppedFile for Dropped {
 }
 
 impl Desk {
-    fn drop_file(&mut self, path: PathBuf) {
+    pub(super) fn drop_file(&mut self, path: PathBuf) {
         self.harness.input_mut().dropped_files.push(Arc::new(Dropped(path)));
         self.settle();
     }
@@ -64,7 +64,7 @@ fn a_file_that_changes_is_reloaded_at_the_same_frame_with_the_same_selection() {
     desk.click(Role::ListItem, "Upper");
     desk.press(Key::ArrowRight);
     folder.write_twist("twist.glb", |json| json["nodes"][1]["translation"] = json!([0, 1.5, 0]));
-    desk.until("the new file is shown", |desk| desk.has(Role::Cell, "Position Y: 1.500"));
+    desk.until("the new file is shown", |desk| desk.number(Role::SpinButton, "Position Y") == 1.5);
     assert_eq!(desk.frame(), 1.0);
 }
 

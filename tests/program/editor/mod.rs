@@ -2,8 +2,10 @@
 //! pixels.
 
 mod files;
+mod keying;
 mod monkey;
 mod panels;
+mod saving;
 mod timeline;
 mod viewport;
 

@@ -48,7 +48,7 @@ fn the_layout_and_display_settings_come_back_on_the_next_run() {
     desk.click(Role::Button, "Window");
     desk.click(Role::MenuItem, "Outliner");
     desk.click(Role::Button, "Window");
-    desk.click(Role::MenuItem, "Timeline");
+    desk.click(Role::MenuItem, "History");
     desk.press(Key::C);
     desk.press(Key::B);
     let after = desk.viewport();

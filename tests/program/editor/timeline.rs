@@ -2,7 +2,7 @@ use super::*;
 
 impl Desk {
     /// Where a frame of the whole clip is on the ruler.
-    fn ruler_at(&self, share: f32) -> Pos2 {
+    pub(super) fn ruler_at(&self, share: f32) -> Pos2 {
         let [start, end] = ["Start", "End"]
             .map(|end| self.rect(Role::Splitter, &format!("{end} of the range")).center());
         start.lerp(end, share) - vec2(0.0, 14.0)
@@ -78,8 +78,9 @@ fn clips_are_chosen_from_the_list_or_played_all_at_once() {
         desk.click_at(desk.ruler_at(0.5));
         ["Lower", "Upper"].map(|joint| {
             desk.click(Role::ListItem, joint);
-            !(desk.has(Role::Cell, "Rotation ° Y: 0.000")
-                && desk.has(Role::Cell, "Rotation ° Z: 0.000"))
+            ["Y", "Z"]
+                .iter()
+                .any(|axis| desk.number(Role::SpinButton, &format!("Rotation {axis}")).abs() > 0.01)
         })
     };
     assert_eq!(turns(&mut desk), [false, true]);
@@ -87,8 +88,8 @@ fn clips_are_chosen_from_the_list_or_played_all_at_once() {
     assert_eq!(turns(&mut desk), [true, false]);
     desk.click(Role::CheckBox, "All at once");
     assert_eq!(turns(&mut desk), [true, true]);
-    desk.press(Key::R);
-    assert!(desk.has(Role::Cell, "Rotation ° Y: 0.000") && desk.says("Rest pose"));
+    desk.press(Key::P);
+    assert!(desk.number(Role::SpinButton, "Rotation Y") == 0.0 && desk.says("Rest pose"));
 }
 
 #[test]

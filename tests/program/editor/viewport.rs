@@ -46,7 +46,7 @@ fn flying_moves_the_camera_and_takes_the_keys_from_their_commands() {
     desk.press(Key::A);
     assert!(desk.red() < framed / 2);
     desk.press(Key::Escape);
-    desk.press(Key::A);
+    desk.press_with(Modifiers::SHIFT, Key::C);
     assert!(desk.red() > framed * 3 / 4);
 }
 

@@ -1,12 +1,13 @@
 //! Reading one number of a track, however the track stores it.
 
-use super::{Curve, Extrapolation, IN, Key, OUT, THIRD, Tangent, same_time};
+use super::{Curve, Extrapolation, IN, Key, OUT, StoredCurve, THIRD, Tangent, same_time};
 use crate::{Interpolation, Samples};
 
 /// The keys of one number.
 #[derive(Clone, Copy, Debug)]
 pub enum Lane<'a> {
     Curve(&'a Curve),
+    Stored(&'a StoredCurve),
     Samples { samples: &'a Samples, component: usize, width: usize },
 }
 
@@ -15,6 +16,7 @@ impl Lane<'_> {
     pub fn len(self) -> usize {
         match self {
             Self::Curve(curve) => curve.keys.len(),
+            Self::Stored(curve) => curve.len(),
             Self::Samples { samples, .. } => samples.times.len(),
         }
     }
@@ -27,6 +29,7 @@ impl Lane<'_> {
     pub fn time(self, index: usize) -> f32 {
         match self {
             Self::Curve(curve) => curve.keys[index].time,
+            Self::Stored(curve) => curve.key(index).time,
             Self::Samples { samples, .. } => samples.times[index],
         }
     }
@@ -39,6 +42,7 @@ impl Lane<'_> {
     pub fn key(self, index: usize) -> Key {
         let (samples, component, width) = match self {
             Self::Curve(curve) => return curve.keys[index],
+            Self::Stored(curve) => return *curve.key(index),
             Self::Samples { samples, component, width } => (samples, component, width),
         };
         let (time, number) =
@@ -56,6 +60,7 @@ impl Lane<'_> {
     pub fn extrapolation(self) -> [Extrapolation; 2] {
         match self {
             Self::Curve(curve) => curve.extrapolation,
+            Self::Stored(curve) => curve.extrapolation,
             Self::Samples { .. } => Default::default(),
         }
     }
@@ -64,6 +69,7 @@ impl Lane<'_> {
     pub fn count_while(self, early: impl Fn(f32) -> bool) -> usize {
         match self {
             Self::Curve(curve) => curve.keys.partition_point(|key| early(key.time)),
+            Self::Stored(curve) => curve.count_while(early),
             Self::Samples { samples, .. } => samples.times.partition_point(|&time| early(time)),
         }
     }

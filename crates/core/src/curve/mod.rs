@@ -5,15 +5,16 @@ mod fit;
 mod lane;
 mod reduce;
 mod split;
+mod stored;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::{easing::Easing, lane::Lane};
+pub use self::{easing::Easing, lane::Lane, stored::StoredCurve};
 pub(crate) use self::{
     fit::{Fit, MOST_KEYS},
     reduce::{Reduction, reduce},
-    split::split,
+    split::{frozen, split},
 };
 
 /// The side of a key that faces earlier times, as an index into its pairs.

@@ -1,7 +1,7 @@
 //! Choosing few keys out of many points.
 //!
-//! This is Douglas and Peucker's method with cubics for lines: the worst point of a piece becomes
-//! a key until none is too far off. Keys that later ones made needless are then taken out again.
+//! Each piece reaches as far as it can. It stops a little short where that puts its key on a peak
+//! or a trough, which is where an animator would want it.
 
 use super::{IN, Key, OUT, Tangent};
 
@@ -14,6 +14,8 @@ pub(crate) struct Reduction<'a> {
     pub(crate) kept: &'a [usize],
     /// Whether the pieces are straight lines rather than smooth.
     pub(crate) straight: bool,
+    /// Whether the motion runs straight from each point to the next, so that it is known there too.
+    pub(crate) joined: bool,
 }
 
 impl Reduction<'_> {
@@ -30,48 +32,48 @@ impl Reduction<'_> {
         chord(from) + bend * (2.0 * times[point] - times[from] - times[from + 1])
     }
 
-    /// The point between two keys that is furthest off, if any is too far.
-    fn worst(&self, from: usize, to: usize) -> Option<usize> {
+    /// Whether one piece stays near the points between two, and near the lines that join them.
+    fn fits(&self, from: usize, to: usize) -> bool {
         let span = self.times[to] - self.times[from];
-        let (mut worst, mut most) = (None, self.tolerance);
-        for values in self.values {
+        self.values.iter().all(|values| {
             let rise = values[to] - values[from];
             let [leaving, arriving] = [from, to]
                 .map(|end| if self.straight { 0.0 } else { self.slope(values, end) * span - rise });
-            for point in from + 1..to {
-                let t = (self.times[point] - self.times[from]) / span;
+            let is_near = |a: usize, b: usize| {
+                let t = (self.times[a].midpoint(self.times[b]) - self.times[from]) / span;
                 let bulge = t * (1.0 - t) * ((1.0 - t) * leaving - t * arriving);
-                let miss = (values[from] + t * rise + bulge - values[point]).abs();
-                if miss > most {
-                    (worst, most) = (Some(point), miss);
-                }
-            }
+                (values[from] + t * rise + bulge - values[a].midpoint(values[b])).abs()
+                    <= self.tolerance
+            };
+            (from..to)
+                .all(|point| is_near(point, point) && (!self.joined || is_near(point, point + 1)))
+        })
+    }
+
+    /// Where the piece from a key ends, at `limit` or before.
+    fn reach(&self, from: usize, limit: usize) -> usize {
+        // A piece may fit where a shorter one does not, so a few misses do not end the search.
+        let (mut best, mut next, mut misses) = (from + 1, from + 1, 0);
+        while next < limit && misses < 4 {
+            next = (next + 1 + (next - from) / 16).min(limit);
+            (best, misses) = if self.fits(from, next) { (next, 0) } else { (best, misses + 1) };
         }
-        worst
+        let turns = |point: &usize| {
+            self.values
+                .iter()
+                .any(|at| (at[*point] - at[point - 1]) * (at[point + 1] - at[*point]) < 0.0)
+        };
+        let late = (best - (best - from) / 4..=best).rev().filter(|_| best < limit);
+        late.filter(turns).take(4).find(|&point| self.fits(from, point)).unwrap_or(best)
     }
 }
 
 /// A list of keys for each list of values, all at the same times.
 pub(crate) fn reduce(points: &Reduction) -> Vec<Vec<Key>> {
-    let last = points.times.len() - 1;
-    let mut pending: Vec<usize> = points.kept.iter().copied().chain([last]).rev().collect();
     let mut chosen = vec![0];
-    while let Some(&to) = pending.last() {
-        let from = chosen[chosen.len() - 1];
-        if to <= from {
-            pending.pop();
-        } else if let Some(point) = points.worst(from, to) {
-            // Splitting a long piece near its end again and again would take quadratic time.
-            let margin = if to - from > 256 { (to - from) / 4 } else { 1 };
-            pending.push(point.clamp(from + margin, to - margin));
-        } else {
-            if let [.., before, needless] = chosen[..]
-                && points.kept.binary_search(&needless).is_err()
-                && points.worst(before, to).is_none()
-            {
-                chosen.pop();
-            }
-            chosen.push(to);
+    for limit in points.kept.iter().copied().chain([points.times.len() - 1]) {
+        while let Some(&from) = chosen.last().filter(|&&from| from < limit) {
+            chosen.push(points.reach(from, limit));
         }
     }
     let keys = |values: &Vec<f32>| {

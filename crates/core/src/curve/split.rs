@@ -6,7 +6,7 @@ use super::{
 };
 
 /// A key with its automatic slopes fixed as they are, so that a new neighbour does not move them.
-fn frozen(lane: Lane, index: usize) -> Key {
+pub(crate) fn frozen(lane: Lane, index: usize) -> Key {
     let mut key = lane.key(index);
     let slopes = [IN, OUT].map(|side| lane.slope(index, side));
     let follows = key.tangents.map(|tangent| matches!(tangent, Tangent::Clamped | Tangent::Smooth));

@@ -72,8 +72,14 @@ fn easing_in_is_a_fall_from_rest() {
 fn a_sine_is_reduced_to_a_few_keys_a_period() {
     let times: Vec<f32> = (0..=600).map(|frame| frame as f32 / 60.0).collect();
     let values = [times.iter().map(|time| (time * std::f32::consts::TAU / 2.0).sin()).collect()];
-    let points =
-        Reduction { times: &times, values: &values, tolerance: 0.02, kept: &[], straight: false };
+    let points = Reduction {
+        times: &times,
+        values: &values,
+        tolerance: 0.02,
+        kept: &[],
+        straight: false,
+        joined: false,
+    };
     let curve = Curve::new(reduce(&points).remove(0));
     assert!(curve.keys.len() <= 5 * 5, "{} keys", curve.keys.len());
     assert!(

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{Applied, Channel, Outcome, Ref};
 use crate::{
-    Birth, Camera, Clip, Curve, Document, Image, Key, Keys, Light, Material, Mesh, Node, NodeId,
-    Property, Scene, Skin, Source, Tangent, Texture, Track,
+    Birth, Camera, Clip, Document, Image, Key, Keys, Light, Material, Mesh, Node, NodeId, Property,
+    Scene, Skin, Source, Tangent, Texture, Track,
 };
 
 /// What edits have made out of date.
@@ -142,11 +142,16 @@ impl Change {
                 let Keys::Curves(curves) = &mut track.keys else {
                     unreachable!("a track is unpacked before its keys change");
                 };
-                let keys = &mut curves.curves[*lane].keys;
-                splice.swap(keys);
-                let both = splice.items.iter().chain(&keys[splice.range.clone()]);
-                let span = both.fold([f32::MAX, f32::MIN], |[first, last], key| {
-                    [first.min(key.time), last.max(key.time)]
+                let (keys, start) = (std::mem::take(&mut splice.items), splice.range.start);
+                let (range, new) = (
+                    std::mem::replace(&mut splice.range, start..start + keys.len()),
+                    [keys.first(), keys.last()].map(|key| key.map(|key| key.time)),
+                );
+                splice.items = curves.curves[*lane].splice(range, keys);
+                let times =
+                    splice.items.iter().map(|key| key.time).chain(new.into_iter().flatten());
+                let span = times.fold([f32::MAX, f32::MIN], |[first, last], time| {
+                    [first.min(time), last.max(time)]
                 });
                 stale.keys.push((*clip, track.property, span));
             }
@@ -227,11 +232,16 @@ impl Draft<'_> {
         place: Option<usize>,
         mut track: Track,
     ) -> Outcome {
-        let sound = match &mut track.keys {
+        if let (Property::Visible(_), Keys::Curves(_)) = (track.property, &track.keys) {
+            let mut curves = track.to_curves();
+            tidy(track.property, &mut curves.curves[0].keys);
+            track.keys = curves.into();
+        }
+        let sound = match &track.keys {
             Keys::Samples(samples) => samples.values.iter().all(|number| number.is_finite()),
             Keys::Curves(curves) => {
-                curves.curves.iter_mut().for_each(|curve| tidy(track.property, &mut curve.keys));
-                curves.curves.iter().all(Curve::is_sound)
+                curves.curves.iter().all(|curve| curve.keys().all(Key::is_sound))
+                    && track.lanes().all(|lane| lane.times().is_sorted())
             }
         };
         if !sound {
@@ -267,7 +277,7 @@ impl Draft<'_> {
         let track = self.track(clip, place);
         let mut curves = track.to_curves();
         change(&mut curves);
-        self.put_track(clip, Some(place), track.with_keys(Keys::Curves(curves)))
+        self.put_track(clip, Some(place), track.with_keys(Keys::from(curves)))
     }
 
     pub(super) fn remove_track(&mut self, clip: usize, place: usize) {
@@ -294,7 +304,7 @@ impl Draft<'_> {
             return Ok(());
         }
         if let Keys::Samples(_) = track.keys {
-            self.push(Change::Unpack { clip, place, keys: Keys::Curves(track.to_curves()) });
+            self.push(Change::Unpack { clip, place, keys: Keys::from(track.to_curves()) });
         }
         self.push(Change::Keys { clip, place, lane, splice: Splice::new(range, keys) });
         Ok(())

@@ -149,7 +149,7 @@ impl Draft<'_> {
                     Key::new(from, 0.0, tangent),
                     Key::new(to, 1.0, tangent),
                 ])];
-                Track::new(property, Keys::Curves(Curves { order: None, curves }))
+                Track::new(property, Keys::from(Curves { order: None, curves }))
             }
         };
         track.spline = Some(spline);

@@ -84,6 +84,7 @@ pub(super) fn converted(document: &Document, track: &Track, to: Form, rate: Fram
             tolerance,
             kept: &kept,
             straight: all_are(Tangent::Linear),
+            joined: false,
         })
     };
     let extrapolation = track
@@ -92,5 +93,5 @@ pub(super) fn converted(document: &Document, track: &Track, to: Form, rate: Fram
         .map(|lane| lane.extrapolation())
         .unwrap_or_default();
     let curves = keys.into_iter().map(|keys| Curve { keys, extrapolation }).collect();
-    track.with_keys(Keys::Curves(Curves { order, curves }))
+    track.with_keys(Keys::from(Curves { order, curves }))
 }

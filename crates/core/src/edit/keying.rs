@@ -179,7 +179,7 @@ impl Draft<'_> {
             return self.put_track(
                 clip,
                 None,
-                Track::new(property, Keys::Curves(Curves { order, curves })),
+                Track::new(property, Keys::from(Curves { order, curves })),
             );
         };
         for (index, value) in lanes {
@@ -298,7 +298,7 @@ impl Draft<'_> {
             (0..x.keys.len())
                 .for_each(|key| normalise([&mut *x, y, z, w].map(|curve| &mut curve.keys[key])));
         }
-        Ok(Track::new(property, Keys::Curves(Curves { order, curves })))
+        Ok(Track::new(property, Keys::from(Curves { order, curves })))
     }
 
     pub(super) fn paste_pose(

@@ -212,6 +212,7 @@ impl Dense {
                     tolerance: error * per_metre,
                     kept: &[],
                     straight: false,
+                    joined: lane.len() > 1 && lane.is_straight(0),
                 })
                 .remove(0)
             });
@@ -226,7 +227,7 @@ impl Dense {
         if curves.iter().map(|curve| curve.keys.len()).sum::<usize>() >= before {
             return track.clone();
         }
-        track.with_keys(Keys::Curves(Curves { order: self.order, curves }))
+        track.with_keys(Keys::from(Curves { order: self.order, curves }))
     }
 }
 

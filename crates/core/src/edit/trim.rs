@@ -3,12 +3,14 @@
 
 use super::{Draft, LATEST, Outcome, Ref, keying::split_track, within};
 use crate::{
-    Curve, Curves, IN, Key, Keys, OUT, Property, Tangent, Track, curve::Fit, same_time,
+    Curve, Curves, IN, Key, Keys, OUT, Property, Tangent, Track,
+    curve::{Fit, frozen},
+    same_time,
     standard::knots,
 };
 
-/// A reversed step holds for all of its piece but this many seconds.
-const INSTANT: f32 = 1e-3;
+/// Too short to see, and long enough to tell two keys apart.
+const INSTANT: f32 = 2e-4;
 
 /// A track whose cycles up to a time have become keys.
 fn unrolled(track: &Track, end: f32) -> Outcome<Track> {
@@ -31,7 +33,7 @@ fn unrolled(track: &Track, end: f32) -> Outcome<Track> {
             track.with_keys(Keys::Samples(samples.ok_or_else(too_many)?)).to_curves().curves,
         );
     }
-    Ok(track.with_keys(Keys::Curves(Curves { order: track.order(), curves })))
+    Ok(track.with_keys(Keys::from(Curves { order: track.order(), curves })))
 }
 
 /// A track with a key at a time, in the lanes that have keys on its `side`.
@@ -46,21 +48,22 @@ fn cut(track: &Track, time: f32, side: usize) -> Track {
         if let Some(index) =
             curve.lane().find(time).ok().filter(|&index| index != [0, curve.keys.len() - 1][side])
         {
-            let slopes = [IN, OUT].map(|side| curve.lane().slope(index, side));
-            let key = &mut curve.keys[index];
-            if matches!(key.tangents[1 - side], Tangent::Clamped | Tangent::Smooth) {
-                (key.tangents, key.slopes) = ([Tangent::Aligned; 2], [slopes[1 - side]; 2]);
-            }
+            curve.keys[index] = frozen(curve.lane(), index);
         }
     }
-    track.with_keys(Keys::Curves(curves))
+    track.with_keys(Keys::from(curves))
 }
 
 fn reverse(curve: &mut Curve, duration: f32) {
     let (lane, mut keys) = (curve.lane(), Vec::<Key>::new());
     let all_steps = (0..lane.len()).all(|key| lane.is_stepped(key));
     for index in (0..lane.len()).rev() {
-        let old = lane.key(index);
+        // A step may bring a new neighbour with it.
+        let old = if index > 0 && lane.is_stepped(index - 1) {
+            frozen(lane, index)
+        } else {
+            lane.key(index)
+        };
         let mut key = Key {
             time: (duration - old.time).max(0.0),
             value: old.value,
@@ -84,11 +87,14 @@ fn reverse(curve: &mut Curve, duration: f32) {
             );
             keys.push(held);
         } else {
-            keys.push(key);
+            // The piece before it ends an instant early, so that the step comes on time.
+            let early = Key { time: key.time - INSTANT, ..key };
             keys.extend(
-                (old.time - lane.time(index - 1) > 2.0 * INSTANT)
-                    .then_some(Key { time: key.time + INSTANT, ..held }),
+                (keys.last().map_or(0.0, |last| last.time) < early.time - INSTANT
+                    && key.value != held.value)
+                    .then_some(early),
             );
+            keys.push(Key { value: held.value, ..key });
         }
     }
     // Of keys at one time, the later shows.
@@ -122,7 +128,7 @@ impl Draft<'_> {
                 });
                 curve.keys.iter_mut().for_each(|key| key.time = (key.time - from).max(0.0));
             }
-            self.put_track(clip, Some(place), track.with_keys(Keys::Curves(curves)))?;
+            self.put_track(clip, Some(place), track.with_keys(Keys::from(curves)))?;
         }
         let short = self
             .timed(clip)
@@ -145,7 +151,7 @@ impl Draft<'_> {
             let track = self.track(clip, place);
             let mut curves = track.to_curves();
             curves.curves.iter_mut().for_each(|curve| reverse(curve, duration));
-            self.put_track(clip, Some(place), track.with_keys(Keys::Curves(curves)))?;
+            self.put_track(clip, Some(place), track.with_keys(Keys::from(curves)))?;
         }
         let short = (self.document.clips[clip].duration() as f32) < duration - INSTANT;
         self.step.selection = Some(Default::default());

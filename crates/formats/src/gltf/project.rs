@@ -243,7 +243,7 @@ fn track(
                 .required("curves")?
                 .expected(&format!("{needed} curves with finite keys in order")));
         }
-        Keys::Curves(Curves { order, curves: curves.clone() })
+        Keys::from(Curves { order, curves: curves.clone() })
     };
     let spline =
         data.path.clone().and_then(Spline::new).filter(|_| matches!(property, Property::Path(_)));

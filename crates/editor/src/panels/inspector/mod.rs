@@ -36,15 +36,16 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     );
     transform(ui, session, id);
     mesh::morph_sliders(ui, session, id, "Morph targets");
-    mesh::show(ui, session, id);
     optics::show(ui, session, id);
+    motion::show(ui, workspace, id);
+    let Some(session) = &mut workspace.session else { return };
+    mesh::show(ui, session, id);
     if session.is_joint[id] {
         joint(ui, session, id);
         ui.horizontal(|ui| {
             [Command::Weights, Command::Follow].map(|command| command.button(ui, workspace))
         });
     }
-    motion::show(ui, workspace, id);
 }
 
 impl Session {

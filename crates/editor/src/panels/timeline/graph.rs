@@ -21,8 +21,8 @@ const GRIP: f32 = 8.0;
 /// More curves than this could not be told apart.
 const MOST_CURVES: usize = 600;
 /// The columns of all the curves together, and their keys.
-const COLUMNS: f32 = 48_000.0;
-const DOTS: usize = 12_000;
+const COLUMNS: f32 = 30_000.0;
+const DOTS: usize = 8000;
 /// With more selected keys than this, their handles are not shown.
 const MOST_HANDLES: usize = 150;
 
@@ -221,7 +221,7 @@ impl Graph {
             // Between and beyond sparse keys, a curve may go further than they do.
             if only.is_none() && trace.times.len() < 64 && !clip.tracks[place].is_quaternion() {
                 let times = (0..=64).map(|step| {
-                    egui::lerp(scale.seconds[0]..=scale.seconds[1], f64::from(step) / 64.0)
+                    egui::lerp(scale.seconds()[0]..=scale.seconds()[1], f64::from(step) / 64.0)
                 });
                 own = times
                     .filter_map(|time| clip.tracks[place].lane(channel.component).value_at(time))
@@ -453,6 +453,10 @@ impl Graph {
         } else {
             0.4
         };
+        if !detail.smooth {
+            mesh.reserve_vertices(2 * COLUMNS as usize + 16 * count);
+            mesh.reserve_triangles(2 * COLUMNS as usize + 16 * count);
+        }
         others.iter().for_each(|plot| {
             plot.paint(
                 &painter,

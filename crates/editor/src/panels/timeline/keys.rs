@@ -31,14 +31,22 @@ impl Marks {
     }
 
     pub(super) fn add(&mut self, lane: Lane, keys: Range<usize>) {
-        let (mut stretch, mut key) = (0, keys.start);
+        let (mut stretch, mut key, mut stride) = (0, keys.start, 0);
         while let Some(empty) =
             self.places[stretch..].iter().position(Option::is_none).filter(|_| key < keys.end)
         {
             stretch += empty;
             let earliest = self.scale.time_at(self.left + stretch as f32 * Self::STRETCH) as f32;
             if lane.time(key) < earliest {
-                key = lane.count_while(|time| time < earliest);
+                // Keys are mostly evenly spaced, so the next is mostly as far on as the last was.
+                let is_first = |guess: &usize| {
+                    *guess < keys.end
+                        && lane.time(guess - 1) < earliest
+                        && lane.time(*guess) >= earliest
+                };
+                let guess = (key + stride.max(2) - 1..key + stride + 2).find(is_first);
+                let found = guess.unwrap_or_else(|| lane.count_while(|time| time < earliest));
+                (stride, key) = (found - key, found);
             }
             let Some(x) = (key < keys.end).then(|| self.scale.x(lane.time(key).into())) else {
                 return;

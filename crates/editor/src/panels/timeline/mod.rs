@@ -208,7 +208,7 @@ impl Timeline {
         let mut scale = Scale::new(track.x_range(), session.playback.rate(), self.seconds);
         if ui.rect_contains_pointer(track) && self.gesture.is_none() {
             scale.navigate(ui, if mode == Mode::Curves { track } else { ruler });
-            self.seconds = scale.seconds;
+            self.seconds = scale.seconds();
         }
         scale
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui::{Color32, Mesh, Painter, Pos2, Rect, Shape, epaint::Vertex, pos2, vec2};
 use glam::Vec3;
 use inbetween_core::{
-    Document, Extrapolation, IN, OUT, Property, RotationOrder, Track,
+    Document, Extrapolation, IN, Interpolation, Keys, OUT, Property, RotationOrder, Track,
     edit::{Channel, Runs},
 };
 
@@ -118,17 +118,18 @@ impl Plot<'_> {
                 line(painter, mesh, scratch, detail, color.gamma_multiply(0.35));
             }
         }
-        if keys.len() as f32 * detail.column > 2.0 * canvas.width() {
+        if keys.len() as f32 * detail.column > canvas.width() {
             return self.paint_band(mesh, canvas, keys, detail.column, color);
         }
+        let is_linear = matches!(&self.track.keys, Keys::Samples(samples) if samples.interpolation == Interpolation::Linear);
         let mut last: Option<Pos2> = None;
         for key in keys {
             let point = self.point(key);
             if let Some(last) = last.filter(|last| point.x - last.x > detail.column) {
-                if lane.is_stepped(key - 1) {
+                if !is_linear && lane.is_stepped(key - 1) {
                     scratch.extend([pos2(point.x, last.y); 2]);
                 } else if point.x - last.x > 4.0 * detail.column
-                    && (self.track.is_quaternion() || !lane.is_straight(key - 1))
+                    && ((detail.smooth && self.track.is_quaternion()) || !lane.is_straight(key - 1))
                 {
                     sampled(scratch, last.x, point.x);
                 }
@@ -237,9 +238,12 @@ impl Plot<'_> {
 /// Joins pairs of vertices, from `first` on, into a strip.
 fn stitch(mesh: &mut Mesh, first: u32) {
     let pairs = (mesh.vertices.len() as u32 - first) / 2;
-    mesh.indices.reserve(6 * pairs as usize);
-    for at in (1..pairs).map(|pair| first + 2 * pair) {
-        mesh.indices.extend_from_slice(&[at - 2, at - 1, at, at - 1, at + 1, at]);
+    let start = mesh.indices.len();
+    mesh.indices.resize(start + 6 * pairs.saturating_sub(1) as usize, 0);
+    for (corners, at) in
+        mesh.indices[start..].as_chunks_mut().0.iter_mut().zip((first..).step_by(2))
+    {
+        *corners = [at, at + 1, at + 2, at + 1, at + 3, at + 2];
     }
 }
 

@@ -13,13 +13,20 @@ const MOST_SECONDS: f64 = 1e5;
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
     across: Rangef,
-    pub(super) seconds: [f64; 2],
+    seconds: [f64; 2],
+    points_per_second: f64,
     pub(super) rate: FrameRate,
 }
 
 impl Scale {
     pub(super) fn new(across: Rangef, rate: FrameRate, seconds: [f64; 2]) -> Self {
-        Self { across: across.shrink(MARGIN), seconds, rate }
+        let across = across.shrink(MARGIN);
+        Self {
+            across,
+            seconds,
+            points_per_second: f64::from(across.span()) / (seconds[1] - seconds[0]),
+            rate,
+        }
     }
 
     /// The whole clip, or for one with no length yet, room to key in.
@@ -31,7 +38,11 @@ impl Scale {
     }
 
     pub(super) fn points_per_second(&self) -> f64 {
-        f64::from(self.across.span()) / (self.seconds[1] - self.seconds[0])
+        self.points_per_second
+    }
+
+    pub(super) fn seconds(&self) -> [f64; 2] {
+        self.seconds
     }
 
     #[inline]
@@ -76,7 +87,7 @@ impl Scale {
             let start = (anchor
                 - span * f64::from((pointer.x - self.across.min) / self.across.span()))
             .clamp(0.0, MOST_SECONDS);
-            self.seconds = [start, start + span];
+            *self = Self::new(self.across.expand(MARGIN), self.rate, [start, start + span]);
         }
     }
 }

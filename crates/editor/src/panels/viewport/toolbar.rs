@@ -44,16 +44,14 @@ fn controls(ui: &mut Ui, workspace: &mut Workspace) {
         ui.add_space(6.0);
         group.iter().for_each(|command| command.button(ui, workspace));
     }
-    segments(
-        ui,
-        workspace,
-        [(Materials, "Materials"), (Weights, "Weights"), (JointColors, "Joints")],
-    );
-    segments(
-        ui,
-        workspace,
-        [(Linear, "Linear"), (DualQuaternion, "Dual quat"), (SideBySide, "Both")],
-    );
+    let is_plain = workspace.is_on(Materials) == Some(true) && workspace.skinning.is_some();
+    if is_plain
+        && workspace.session.as_ref().is_none_or(|session| !session.is_joint.contains(&true))
+    {
+        return;
+    }
+    segments(ui, workspace, [(Materials, "Shaded"), (Weights, "Weights"), (JointColors, "Joints")]);
+    segments(ui, workspace, [(Linear, "Linear"), (DualQuaternion, "DQ"), (SideBySide, "Both")]);
 }
 
 /// Buttons joined into one control, which stay together when the toolbar wraps.

@@ -1,0 +1,141 @@
+//! Edits of every kind, made up to suit a document.
+
+use fastrand::Rng;
+use inbetween_core::{Owner, edit::Address};
+
+use super::*;
+
+fn any<T: Clone>(rng: &mut Rng, items: &[T]) -> Option<T> {
+    rng.choice(items).cloned()
+}
+
+fn merged(mut edit: Value, more: impl serde::Serialize) -> Value {
+    edit.as_object_mut().unwrap().extend(json!(more).as_object().unwrap().clone());
+    edit
+}
+
+/// `None` if the document has nothing for the kind that was drawn. `other` is there to be imported.
+pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Option<Edit> {
+    let nodes = Vec::from_iter(document.scene_nodes(document.default_scene));
+    let (node, clip) = (any(rng, &nodes), rng.choice(0..document.clips.len()));
+    let time = if rng.bool() { rng.u8(..40) as f32 / 30.0 } else { 1.5 * rng.f32() };
+    let (share, flag, name) = (rng.f32(), rng.bool(), ["A", "é \"動\" \\", "B 2"][rng.usize(..3)]);
+    let keyed = |rng: &mut Rng| {
+        let track = rng.choice(&document.clips[clip?].tracks)?;
+        let component = rng.bool().then(|| rng.usize(..track.channel_count()));
+        let first = rng.usize(..track.key_count());
+        let pick = json!({"component": component, "indices": [[first, first + rng.usize(..6)]]});
+        Some(json!({"clip": clip, "keys": [merged(pick, Address::from(track.property))]}))
+    };
+    let valued = |rng: &mut Rng| {
+        let own = &document.nodes[node?];
+        let material = own.mesh.and_then(|mesh| document.meshes[mesh].primitives[0].material);
+        let owners = [
+            node.map(Owner::Node),
+            node.map(Owner::Node),
+            material.map(Owner::Material),
+            own.light.map(Owner::Light),
+            own.camera.map(Owner::Camera),
+        ];
+        let owner = any(rng, &Vec::from_iter(owners.into_iter().flatten()))?;
+        let property = any(rng, &owner.properties(document))?;
+        let (is_rotation, [least, most]) = (property.name() == "rotation", property.limits());
+        let width = if is_rotation && rng.bool() { 3 } else { property.width(document)? };
+        let number = |_| {
+            (if is_rotation { 9.0 * rng.f32() - 2.0 } else { 0.3 + rng.f32() }).clamp(least, most)
+        };
+        Some(merged(
+            json!({"value": Vec::from_iter((0..width).map(number))}),
+            Address::from(property),
+        ))
+    };
+    let pick =
+        |rng: &mut Rng, words: &str| any(rng, &Vec::from_iter(words.split(' ').map(String::from)));
+    let json = match rng.u8(..46) {
+        0..8 => merged(json!({"op": "set-key", "clip": clip?, "time": time}), valued(rng)?),
+        8..10 => merged(json!({"op": "set-value"}), valued(rng)?),
+        10 => merged(json!({"op": "insert-key", "time": time}), keyed(rng)?),
+        11..13 => merged(
+            json!({"op": "move-keys", "time": time - 0.3, "value": share - 0.5, "copy": flag}),
+            keyed(rng)?,
+        ),
+        13 => merged(
+            json!({"op": "scale-keys", "factor": 0.3 + share, "snap": flag.then_some(30)}),
+            keyed(rng)?,
+        ),
+        14 => merged(json!({"op": "delete-keys"}), keyed(rng)?),
+        15 => merged(
+            json!({"op": "set-tangents", "tangent": pick(rng, "clamped smooth flat linear stepped aligned broken"), "weighted": flag}),
+            keyed(rng)?,
+        ),
+        16 => merged(
+            json!({"op": "set-handle", "side": pick(rng, "in out"), "slope": 4.0 * share - 2.0, "weight": flag.then_some(share)}),
+            keyed(rng)?,
+        ),
+        17 => merged(
+            json!({"op": "ease", "easing": pick(rng, "in out in-out strong-in-out overshoot")}),
+            keyed(rng)?,
+        ),
+        18 => merged(
+            json!({"op": "set-extrapolation", pick(rng, "before after")?: pick(rng, "linear cycle cycle-with-offset ping-pong")}),
+            keyed(rng)?,
+        ),
+        19 => merged(json!({"op": "set-track", pick(rng, "muted locked")?: flag}), keyed(rng)?),
+        20 => merged(
+            json!({"op": "convert-rotation", "to": pick(rng, "quaternion xyz zxy yzx")}),
+            keyed(rng)?,
+        ),
+        21 => merged(json!({"op": "euler-filter"}), keyed(rng)?),
+        22 => merged(json!({"op": "breakdown", "time": time, "share": share}), keyed(rng)?),
+        23 => merged(json!({"op": "exaggerate", "factor": 2.0 * share}), keyed(rng)?),
+        24 => merged(json!({"op": "smooth", "passes": 2}), keyed(rng)?),
+        25 => json!({"op": "overlap", "clip": clip?, "node": node?, "delay": 0.1 * share}),
+        26 => merged(
+            json!({"op": "bake", "rate": 12}),
+            if flag { keyed(rng)? } else { json!({"clip": clip?}) },
+        ),
+        27 => merged(json!({"op": "simplify", "error": 0.02}), keyed(rng)?),
+        28 => {
+            json!({"op": "set-path", "clip": clip?, "node": node?, "eased": flag, "path": {"points": [[0, 0, 0], [1, share, 0], [1, 0, 1]], "closed": rng.bool(), "turns": rng.bool()}})
+        }
+        29 => {
+            json!({"op": "paste-pose", "clip": clip?, "time": time, "nodes": [node?], "from-clip": flag.then_some(0), "from-time": share, "mirror": rng.bool()})
+        }
+        30..33 => {
+            json!({"op": "add", "kind": pick(rng, "cube cone plane point-light spot-light sun camera empty"), "parent": node.filter(|_| flag)})
+        }
+        33 => {
+            return Some(Edit::Import {
+                file: "other.glb".into(),
+                scene: None,
+                content: Some(other.clone().into()),
+            });
+        }
+        34 => json!({"op": "rename", "node": node?, "name": name}),
+        35 => json!({"op": "duplicate", "nodes": [node?]}),
+        36 => {
+            json!({"op": "delete", "nodes": if flag { vec![node?] } else { document.scenes[document.default_scene].roots.iter().copied().take(2).collect() }})
+        }
+        37 => json!({"op": "reparent", "node": node?, "parent": any(rng, &nodes).filter(|_| flag)}),
+        38 => json!({"op": "new-clip", "name": flag.then_some(name)}),
+        39 => json!({"op": pick(rng, "duplicate-clip delete-clip reverse-clip"), "clip": clip?}),
+        40 => json!({"op": "trim-clip", "clip": clip?, "from": 0.3 * share, "to": 0.4 + time}),
+        41 => {
+            json!({"op": "set-clip", "clip": clip?, "length": 2.0 * time, "rate": flag.then_some(24)})
+        }
+        42 => json!({"op": "set-marker", "clip": clip?, "time": time, "name": name}),
+        43 => {
+            json!({"op": "set-key", "clip": clip?, "property": "time-warp", "time": time, "value": share})
+        }
+        44 => {
+            return Some(Edit::SetAudio {
+                clip: clip?.into(),
+                file: Some("a.wav".into()),
+                start: share,
+                content: Some(crate::wav(rng.usize(1..99)).into()),
+            });
+        }
+        _ => json!({"op": "rename-clip", "clip": clip?, "name": name}),
+    };
+    Some(serde_json::from_value(json).unwrap())
+}
