@@ -22,8 +22,8 @@ struct Group {
 /// It names clips and tracks by their places, so it is made anew when those change.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Player {
-    /// The place of each clip's time warp.
-    warps: Vec<Option<usize>>,
+    /// Each clip's duration, past which even its cycles hold still, and the place of its time warp.
+    clocks: Vec<(f64, Option<usize>)>,
     groups: Vec<Group>,
     /// The node of each of the groups' rotations in turn.
     turned: Vec<NodeId>,
@@ -92,8 +92,10 @@ impl Player {
         });
         let unturned = Arc { ends: [[0.0, 0.0, 0.0, 1.0]; 2], share: 0.0 };
         player.arcs = vec![unturned; player.turned.len().next_multiple_of(4)];
-        player.warps =
-            clips.iter().map(|clip| clip.warp().and(clip.place_of(Property::Warp))).collect();
+        player.clocks = clips
+            .iter()
+            .map(|clip| (clip.duration(), clip.warp().and(clip.place_of(Property::Warp))))
+            .collect();
         player
     }
 
@@ -107,8 +109,10 @@ impl Player {
         pose: &mut Pose,
     ) {
         self.times.clear();
-        let warps = clips.iter().zip(&self.warps).map(|(clip, warp)| Some(&clip.tracks[(*warp)?]));
-        self.times.extend(warps.map(|warp| warped(warp, time)));
+        let among_keys = |(clip, &(end, warp)): (&Clip, &(f64, Option<usize>))| {
+            warped(warp.map(|place| &clip.tracks[place]), if time > end { end } else { time })
+        };
+        self.times.extend(clips.iter().zip(&self.clocks).map(among_keys));
         let listed =
             |&(clip, place): &(usize, usize)| (&clips[clip].tracks[place], self.times[clip]);
         for node in self.drivers.iter().filter_map(|driver| listed(driver).0.property.node()) {

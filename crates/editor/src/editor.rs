@@ -62,6 +62,7 @@ pub struct Editor {
     /// Whether the last frame ended with something else wanting the keys. It cannot be asked at the
     /// start of a frame, when Escape has already ended an edit and no popup has been drawn yet.
     keys_are_taken: bool,
+    had_wish: bool,
 }
 
 impl Editor {
@@ -81,6 +82,7 @@ impl Editor {
             speaker: Speaker::default(),
             title: String::new(),
             keys_are_taken: false,
+            had_wish: false,
         })
     }
 
@@ -128,6 +130,7 @@ impl Editor {
             }
         }
         self.flush(context);
+        self.had_wish = self.workspace.wish.is_some();
         let workspace = &mut self.workspace;
         if let Some(session) = &mut workspace.session {
             session.advance(
@@ -171,7 +174,8 @@ impl Editor {
         if self.panels.viewport.is_behind(workspace) || is_filling {
             context.request_repaint();
         }
-        workspace.wish = workspace.wish.take().filter(|_| context.any_popup_open());
+        // A wish that no panel took in a whole frame is for one that is not shown.
+        workspace.wish.take_if(|_| self.had_wish);
         self.keys_are_taken = context.text_edit_focused()
             || context.any_popup_open()
             || workspace.dialog.is_some()

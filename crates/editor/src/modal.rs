@@ -15,6 +15,8 @@ pub(crate) struct Modal {
     pub(crate) pointer: Option<Pos2>,
     /// Whether it lasts as long as a button is held, rather than until a click.
     pub(crate) is_drag: bool,
+    /// Whether a button has gone down since it began. The click on a menu that began it has not.
+    is_armed: bool,
     pub(crate) typed: String,
     /// The axis whose key was pressed last. Pressing it again frees it.
     pub(crate) axis: Option<usize>,
@@ -22,7 +24,14 @@ pub(crate) struct Modal {
 
 impl Modal {
     pub(crate) fn new(origin: Option<Pos2>, is_drag: bool) -> Self {
-        Self { origin, pointer: origin, is_drag, typed: String::new(), axis: None }
+        Self {
+            origin,
+            pointer: origin,
+            is_drag,
+            is_armed: is_drag,
+            typed: String::new(),
+            axis: None,
+        }
     }
 
     /// From where, and to where, the pointer has gone.
@@ -64,7 +73,9 @@ impl Modal {
                     _ => {}
                 }
             }
+            self.is_armed |= input.pointer.any_pressed();
             match progress {
+                Progress::Going if !self.is_armed => Progress::Going,
                 Progress::Going if input.pointer.secondary_released() => Progress::Cancelled,
                 Progress::Going
                     if input.pointer.primary_released()

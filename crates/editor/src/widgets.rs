@@ -121,7 +121,8 @@ pub(crate) fn reveal_row(ui: &Ui, row: usize, shown: &std::ops::Range<usize>, he
 
 /// What a panel says when it has nothing to show.
 pub(crate) fn empty_state(ui: &mut Ui, text: &str) {
-    ui.centered_and_justified(|ui| {
+    ui.vertical_centered(|ui| {
+        ui.add_space((ui.available_height() / 2.0 - 16.0).max(0.0));
         ui.add(egui::Label::new(RichText::new(text).color(theme::DIM)).wrap())
     });
 }

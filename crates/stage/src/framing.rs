@@ -81,6 +81,11 @@ impl Stage {
         })
     }
 
+    /// The diagonal of the scene at rest.
+    pub fn size(&self) -> f32 {
+        2.0 * self.footing().radius
+    }
+
     /// Around what is shown, in this pose.
     pub fn hull(&self, focus: &Focus) -> Hull {
         let mut hull = Hull::default();

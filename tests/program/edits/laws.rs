@@ -125,8 +125,25 @@ pub(super) fn holds_for(first: Document, seed: u64, count: usize, path: &Path) {
                 "seed {seed}: {written:?} was refused, but left a change"
             ),
         }
+        for track in document
+            .clips
+            .iter()
+            .flat_map(|clip| &clip.tracks)
+            .filter(|track| track.is_quaternion())
+        {
+            assert!(
+                track.lanes().all(|lane| lane.times().eq(track.lane(0).times())),
+                "seed {seed}: {written:?} parted a quaternion's keys"
+            );
+        }
         if step % 20 == 0 {
-            let saved = reopened(&document, path);
+            inbetween_formats::save(&document, path).unwrap();
+            let inbetween_formats::Opened { document: saved, notices, .. } =
+                inbetween_formats::open(path).unwrap();
+            assert!(
+                notices.iter().all(|notice| !notice.place.contains("INBETWEEN")),
+                "seed {seed}: {notices:?}"
+            );
             let lines = described(&document)
                 .into_iter()
                 .chain(["end".into()])

@@ -90,9 +90,7 @@ fn reverse(curve: &mut Curve, duration: f32) {
             // The piece before it ends an instant early, so that the step comes on time.
             let early = Key { time: key.time - INSTANT, ..key };
             keys.extend(
-                (keys.last().map_or(0.0, |last| last.time) < early.time - INSTANT
-                    && key.value != held.value)
-                    .then_some(early),
+                (keys.last().map_or(0.0, |last| last.time) < early.time - INSTANT).then_some(early),
             );
             keys.push(Key { value: held.value, ..key });
         }

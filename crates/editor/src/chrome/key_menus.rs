@@ -9,6 +9,7 @@ use inbetween_core::{
 use super::menus::groups;
 use crate::{
     commands::Command::*,
+    session::Session,
     widgets::{menu_gutter, menu_row},
     workspace::Workspace,
 };
@@ -174,6 +175,17 @@ pub(crate) fn extrapolation_menu(ui: &mut Ui, workspace: &mut Workspace) {
                     before,
                     after,
                 });
+                let ends_with_keys = |session: &&mut Session| {
+                    session.clip().is_some_and(|(_, clip)| clip.length.is_none())
+                };
+                if let Some(session) = workspace
+                    .session
+                    .as_mut()
+                    .filter(ends_with_keys)
+                    .filter(|_| side == 1 && mode != Constant)
+                {
+                    session.message = Some("It goes on until the clip ends. To make that later, use Clip > Last Until the Playhead".into());
+                }
             }
         }
         if side == 1 {

@@ -19,17 +19,23 @@ pub(super) struct Tools {
     sliding: Option<(&'static str, f32, Scope)>,
     delay: f32,
     millimetres: f32,
+    /// The session whose size that suits.
+    session: u64,
 }
 
 impl Default for Tools {
     fn default() -> Self {
-        Self { sliding: None, delay: 2.0, millimetres: 2.0 }
+        Self { sliding: None, delay: 2.0, millimetres: 0.0, session: 0 }
     }
 }
 
 impl Tools {
     pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         let Some(session) = workspace.session.as_mut() else { return };
+        if std::mem::replace(&mut self.session, session.id) != session.id {
+            // A thousandth of its size, as a round number.
+            self.millimetres = format!("{:.0e}", session.stage.size()).parse().unwrap_or(1.0);
+        }
         ui.add_space(8.0);
         let Some((clip, _)) = session.clip().filter(|(_, clip)| !clip.tracks.is_empty()) else {
             return drop(ui.weak("These tools work on the keys of a clip, once it has some."));

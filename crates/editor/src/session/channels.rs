@@ -41,12 +41,13 @@ impl Session {
     }
 
     /// The curves in view, each with the place of its track: those chosen in the list, or else
-    /// those of the selection, or else all.
+    /// those of the selection, or else all. Any with a selected key is in view too.
     pub(crate) fn channels(&self) -> Vec<(usize, Channel)> {
         let (Some((_, clip)), owners) = (self.clip(), self.selected_owners()) else {
             return Vec::new();
         };
         let is_wanted = |channel: &Channel| match self.chosen.is_empty() {
+            _ if self.keys.get(*channel).is_some() => true,
             true => owners.is_empty() || owners.contains(&channel.property.owner()),
             false => self.chosen.contains(channel),
         };

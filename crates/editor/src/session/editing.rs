@@ -151,7 +151,7 @@ impl Session {
         (self.focus.hidden, self.focus.isolated, self.held, self.keys) =
             (hidden, isolated, held, keys);
         self.held_at = self.playback.moment();
-        self.keys_of = playing;
+        (self.keys_of, self.chosen_with) = (playing, self.focus.selected);
     }
 
     fn record(&mut self, action: Action, applied: Applied, before: Surroundings) {

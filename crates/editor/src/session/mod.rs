@@ -194,7 +194,7 @@ impl Session {
             (self.keys, self.chosen) = Default::default();
         }
         if std::mem::replace(&mut self.chosen_with, self.focus.selected) != self.focus.selected {
-            self.chosen.clear();
+            (self.keys, self.chosen) = Default::default();
         }
         self.stage.seek(&self.moment());
     }

@@ -99,6 +99,10 @@ impl Playback {
         self.chosen_rate
     }
 
+    pub(crate) fn duration(&self) -> f64 {
+        self.duration
+    }
+
     pub(crate) fn time(&self) -> f64 {
         self.time
     }

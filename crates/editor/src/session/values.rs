@@ -58,7 +58,7 @@ impl Session {
             .rev()
             .find(|clip| clip.playing(property).is_some())
             .unwrap_or(self.posing());
-        let time = clip.key_time(property, self.playback.time());
+        let time = clip.key_time(property, self.playback.time().min(self.playback.duration()));
         match property {
             Property::Rotation(node) => {
                 let near = self.last_angles.get(&node).copied().unwrap_or_default();

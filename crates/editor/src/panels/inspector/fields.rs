@@ -233,7 +233,13 @@ fn number(
         _ if most - least <= 1.0 || matches!(property, Property::Path(_)) => 0.004,
         _ => 0.005 * shown.abs().clamp(2.0, 1e6),
     };
-    let response = ui.scope(|ui| {
+    let place = ui.allocate_space(vec2(width, 20.0)).1;
+    let response = {
+        let ui = &mut ui.new_child(
+            egui::UiBuilder::new()
+                .max_rect(place)
+                .layout(egui::Layout::centered_and_justified(egui::Direction::TopDown)),
+        );
         session.key_state(property, Some(component)).tint(ui);
         (ui.spacing_mut().interact_size, ui.spacing_mut().button_padding.x) =
             (vec2(width, 20.0), 1.0);
@@ -258,9 +264,8 @@ fn number(
             .custom_formatter(text)
             .custom_parser(parse)
             .update_while_editing(false);
-        ui.add_sized([width, 20.0], field)
-    });
-    let response = response.inner;
+        ui.add(field)
+    };
     response.widget_info(|| WidgetInfo {
         label: Some(name.into()),
         ..WidgetInfo::drag_value(true, shown.into())
@@ -275,6 +280,13 @@ fn number(
             == Ok(shown);
     if response.changed() && !retyped {
         change(session, property, Some(component), &[shown / unit]);
+    } else if session.auto_key
+        && !unlimited
+        && response.lost_focus()
+        && ui.input(|input| input.key_pressed(egui::Key::Enter))
+    {
+        // Under auto-key, entering the same value is how it is made to hold.
+        change(session, property, Some(component), &[value]);
     }
     key_menu(&response, session, property, Some(component), name);
 }

@@ -5,13 +5,11 @@ mod drag;
 mod graph;
 mod key_bar;
 mod keys;
-mod plot;
 mod rows;
 mod ruler;
 mod scale;
 mod sheet;
 mod strips;
-mod traces;
 mod transport;
 
 use egui::{Rect, Sense, Ui};
@@ -117,8 +115,10 @@ impl Timeline {
         );
         let scale = self.navigate(ui, track, ruler, session, wish, mode);
         ruler::paint_background(&ui.painter_at(track), ruler, below, &scale, &session.playback);
-        ruler::scrub(ui, ruler, &scale, &mut session.playback)
-            .then(|| self.seconds = Scale::whole(&session.playback));
+        if ruler::scrub(ui, ruler, &scale, &mut session.playback) {
+            self.seconds = Scale::whole(&session.playback);
+        }
+        ruler::paint_playhead(&ui.painter_at(track), track, &scale, &session.playback);
 
         let response =
             ui.interact(canvas, ui.make_persistent_id("keys"), Sense::CLICK | Sense::DRAG);
@@ -166,7 +166,6 @@ impl Timeline {
                 4.0,
             ));
         }
-        ruler::paint_playhead(&painter, track, &scale, &session.playback);
         if self.gesture.is_none() {
             response.context_menu(|ui| crate::chrome::keys_menu(ui, workspace));
         }

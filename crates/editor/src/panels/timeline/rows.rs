@@ -196,7 +196,9 @@ impl Rows {
             self.list.iter().position(|row| row.subject == Subject::Owner(Owner::Node(node)))
         }) {
             let top = (index - 1) as f32 * ROW;
-            self.scroll = self.scroll.max(top + 4.0 * ROW - area.height()).min(top);
+            let own = 1 + self.list[index + 1..].iter().take_while(|row| !row.is_heading()).count();
+            // Its tracks must fit in the curve editor too, which has a row less.
+            self.scroll = self.scroll.max(top + (own + 3) as f32 * ROW - area.height()).min(top);
         }
         self.scroll(ui, area, scrolled);
         self.area = Some(area);
@@ -398,7 +400,7 @@ impl Row {
     /// Puts its curves in view: a node's by selecting the node.
     fn choose(&self, session: &mut Session, clip: &Clip, adds: bool) {
         if !adds {
-            session.chosen.clear();
+            (session.keys, session.chosen) = Default::default();
         }
         match self.subject {
             Subject::All => session.focus.select([]),

@@ -5,11 +5,14 @@ use std::ops::Range;
 use egui::{Color32, Mesh, Painter, Pos2, Rect, Shape, epaint::Vertex, pos2, vec2};
 use glam::Vec3;
 use inbetween_core::{
-    Document, Extrapolation, IN, Interpolation, Keys, OUT, Property, RotationOrder, Track,
+    Extrapolation, IN, Interpolation, Keys, OUT, RotationOrder, Track,
     edit::{Channel, Runs},
 };
 
-use super::{scale::Scale, traces::Trace};
+use super::{
+    Scale,
+    traces::{Trace, Traces},
+};
 use crate::theme;
 
 /// How long a handle looks if its length does not count.
@@ -47,7 +50,7 @@ impl Plot<'_> {
         pos2(self.scale.x(self.trace.times[key].into()), self.y(self.trace.values[key]))
     }
 
-    pub(super) fn value_at(&self, time: f64, traces: &super::traces::Traces) -> f32 {
+    pub(super) fn value_at(&self, time: f64, traces: &Traces) -> f32 {
         if !self.track.is_quaternion() {
             return self.track.lane(self.channel.component).value_at(time).unwrap_or(0.0);
         }
@@ -77,7 +80,7 @@ impl Plot<'_> {
         &self,
         painter: &Painter,
         mesh: &mut Mesh,
-        traces: &super::traces::Traces,
+        traces: &Traces,
         detail: Detail,
         color: Color32,
         scratch: &mut Vec<Pos2>,
@@ -208,14 +211,15 @@ impl Plot<'_> {
             .flat_map(Runs::ranges)
             .map(|run| run.start.max(keys.start)..run.end.min(keys.end));
         let stride = chosen.clone().map(|run| run.len()).sum::<usize>() / most.max(16) + 1;
-        chosen
-            .flat_map(|run| run.step_by(stride))
-            .step_by(if stride > 1 {
-                selected.map_or(1, |runs| runs.ranges().len() / most.max(16) + 1)
-            } else {
-                1
-            })
-            .for_each(|key| dot(key, if stride > 1 { 3.0 } else { 7.0 }, theme::SELECTED));
+        let mut passed = 0;
+        for run in chosen {
+            // Every so many are drawn, counting on from one run to the next.
+            let first = run.start + (stride - passed % stride) % stride;
+            (first..run.end)
+                .step_by(stride)
+                .for_each(|key| dot(key, if stride > 1 { 3.0 } else { 7.0 }, theme::SELECTED));
+            passed += run.len();
+        }
     }
 
     /// The end of one handle of a key, if it has one.
@@ -271,23 +275,4 @@ pub(super) fn line(
     }
     stitch(mesh, first);
     points.clear();
-}
-
-/// How fast a whole property is changing, per second: a distance, or for a rotation an angle in degrees.
-pub(super) fn speed(document: &Document, track: &Track, time: f64, step: f64) -> f32 {
-    let rest = track.property.rest(document).unwrap_or_default();
-    let [before, after] = [time - step, time + step].map(|time| {
-        let mut value = rest.clone();
-        track.sample(time, &mut value);
-        value
-    });
-    let apart = |sign: f32| {
-        before.iter().zip(&after).map(|(a, b)| (a - sign * b).powi(2)).sum::<f32>().sqrt()
-    };
-    let distance = if let Property::Rotation(_) = track.property {
-        4.0 * (apart(1.0).min(apart(-1.0)) / 2.0).asin()
-    } else {
-        apart(1.0)
-    };
-    distance * if track.property.is_angle() { 1f32.to_degrees() } else { 1.0 } / (2.0 * step) as f32
 }

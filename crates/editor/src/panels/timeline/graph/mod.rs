@@ -1,30 +1,34 @@
-//! The curve editor: the view of values, and what the pointer picks in it.
+//! The curve editor.
 
-use std::collections::{BTreeMap, HashMap};
+mod picking;
+mod plot;
+mod speed;
+mod traces;
 
-use egui::{Align2, Color32, Mesh, Pos2, Rect, Response, Ui, pos2};
+use std::collections::HashMap;
+
+use egui::{Align2, Color32, Mesh, Rect, Response, Ui, pos2};
 use inbetween_core::{
-    Clip, IN, OUT, Property,
-    edit::{Channel, Edit, Pick, Scope, Selection, Side},
+    Clip, Property,
+    edit::{Channel, Selection},
 };
 
-use super::{
-    drag::{Gesture, HandleDrag, Lift, select},
-    plot::{Detail, Plot, line, speed},
-    rows::channel_color,
-    scale::Scale,
+use self::{
+    plot::{Detail, Plot},
     traces::{NO_RANGE, Traces, widen},
 };
-use crate::{commands::Command, modal::Modal, session::Session, theme, widgets::grouped};
+use super::{
+    drag::{Gesture, select},
+    rows::channel_color,
+    scale::Scale,
+};
+use crate::{commands::Command, session::Session, theme, widgets::grouped};
 
-const GRIP: f32 = 8.0;
 /// More curves than this could not be told apart.
 const MOST_CURVES: usize = 600;
 /// The columns of all the curves together, and their keys.
 const COLUMNS: f32 = 30_000.0;
 const DOTS: usize = 8000;
-/// With more selected keys than this, their handles are not shown.
-const MOST_HANDLES: usize = 150;
 
 #[derive(Default)]
 pub(super) struct Graph {
@@ -49,25 +53,6 @@ impl Graph {
     /// For another clip.
     pub(super) fn emptied(&self) -> Self {
         Self { normalised: self.normalised, shows_speed: self.shows_speed, ..Self::default() }
-    }
-
-    /// The selected keys of a channel. A quaternion's come with the angles that they show as.
-    pub(super) fn pick(&self, session: &Session, channel: Channel) -> Pick {
-        let runs = session.keys.get(channel).map_or(&[][..], |runs| runs.ranges());
-        let axes = [0, 1, 2].map(|component| Channel { component, ..channel });
-        let near = runs
-            .first()
-            .filter(|_| matches!(channel.property, Property::Rotation(_)))
-            .and_then(|first| {
-                let [x, y, z] =
-                    axes.map(|axis| self.traces.get(axis)?.values.get(first.start).copied());
-                Some([x?, y?, z?])
-            });
-        Pick {
-            indices: Some(runs.iter().map(|run| [run.start, run.end - 1]).collect()),
-            near,
-            ..channel.into()
-        }
     }
 
     /// A value is shown as `(value - offset) * factor`.
@@ -275,134 +260,6 @@ impl Graph {
         }
     }
 
-    fn handles<'a>(
-        session: &'a Session,
-        plots: &'a [Plot<'a>],
-    ) -> impl Iterator<Item = (&'a Plot<'a>, usize, usize, Pos2)> {
-        let keys = |plot: &'a Plot<'a>| {
-            session
-                .keys
-                .get(plot.channel)
-                .into_iter()
-                .flat_map(|runs| runs.keys())
-                .map(move |key| (plot, key))
-        };
-        let shown = plots
-            .iter()
-            .take(if session.keys.count() <= MOST_HANDLES { usize::MAX } else { 0 })
-            .flat_map(keys);
-        shown.flat_map(|(plot, key)| {
-            [IN, OUT]
-                .into_iter()
-                .filter_map(move |side| Some((plot, key, side, plot.handle(key, side)?)))
-        })
-    }
-
-    fn react(
-        &self,
-        ui: &Ui,
-        response: &Response,
-        session: &mut Session,
-        plots: &[Plot],
-        wish: Option<Command>,
-    ) -> Option<Gesture> {
-        let clip = session.clip()?.0;
-        let key_at = |session: &Session, pointer: Pos2| {
-            let near = |plot: &Plot| {
-                let keys = plot
-                    .trace
-                    .between(plot.scale.times(egui::Rangef::point(pointer.x).expand(GRIP)));
-                // Of keys that lie on each other, a selected one wins.
-                let distance = |key: usize| {
-                    plot.point(key).distance(pointer)
-                        - if session.keys.contains(plot.channel, key) { 0.5 } else { 0.0 }
-                };
-                keys.map(|key| (distance(key), plot.channel, key))
-                    .min_by(|a, b| a.0.total_cmp(&b.0))
-            };
-            let nearest = plots
-                .iter()
-                .filter(|plot| !plot.track.locked)
-                .filter_map(near)
-                .filter(|found| found.0 <= GRIP)
-                .min_by(|a, b| a.0.total_cmp(&b.0));
-            let mut keys = Selection::default();
-            nearest.inspect(|&(_, channel, key)| keys.add(channel, std::iter::once(key..key + 1)));
-            keys
-        };
-        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-            let (mut keys, scale) =
-                (key_at(session, pointer), plots.first().map(|plot| plot.scale));
-            let distance = |plot: &&Plot| {
-                (plot.y(plot.value_at(plot.scale.time_at(pointer.x), &self.traces)) - pointer.y)
-                    .abs()
-            };
-            let curve = plots
-                .iter()
-                .filter(|plot| keys.is_empty() && !plot.track.locked && distance(plot) < GRIP)
-                .min_by(|a, b| distance(a).total_cmp(&distance(b)));
-            match (curve, scale) {
-                (Some(plot), Some(scale)) if response.double_clicked() => {
-                    let time = scale.rate.key_time(scale.frame_at(pointer.x).max(0));
-                    session.edit(
-                        "Insert Key",
-                        Edit::InsertKey { scope: Scope::new(clip, [plot.channel]), time },
-                    );
-                }
-                (Some(plot), _) => {
-                    keys.add(plot.channel, std::iter::once(0..plot.trace.times.len()))
-                }
-                _ => {}
-            }
-            select(ui, session, &keys, true);
-        }
-        if let Some(origin) = ui
-            .input(|input| input.pointer.press_origin())
-            .filter(|_| response.drag_started_by(egui::PointerButton::Primary))
-        {
-            let near = Self::handles(session, plots).filter(|(plot, key, _, end)| {
-                end.distance(origin) <= GRIP.min(plot.point(*key).distance(origin))
-            });
-            if let Some((plot, key, side, _)) =
-                near.min_by(|a, b| a.3.distance(origin).total_cmp(&b.3.distance(origin)))
-            {
-                let (times, weights) =
-                    (&plot.trace.times, plot.track.lane(plot.channel.component).key(key).weights);
-                return Some(Gesture::Handle(HandleDrag {
-                    modal: Modal::new(Some(origin), true),
-                    scope: Scope::new(
-                        clip,
-                        [Pick { indices: Some(vec![[key, key]]), ..plot.channel.into() }],
-                    ),
-                    side: [Side::In, Side::Out][side],
-                    key: plot.point(key),
-                    value_per_point: -plot.rise.recip(),
-                    seconds: weights.map(|_| times[key + side] - times[key + side - 1]),
-                }));
-            }
-        }
-        let lifts = |session: &Session| {
-            // The angles of one quaternion go in separate edits, each from where the last left them.
-            let mut groups = BTreeMap::<_, Vec<Pick>>::new();
-            for plot in plots.iter().filter(|plot| session.keys.get(plot.channel).is_some()) {
-                let apart = plot.track.is_quaternion().then_some(plot.channel.component);
-                groups
-                    .entry((plot.rise.to_bits(), unit(plot.channel.property).to_bits(), apart))
-                    .or_default()
-                    .push(self.pick(session, plot.channel));
-            }
-            let lift = |((rise, unit, _), picks): ((u32, u32, _), Vec<Pick>)| -> Lift {
-                (
-                    Scope::new(clip, picks),
-                    -f32::from_bits(rise).recip(),
-                    f32::from_bits(unit).recip(),
-                )
-            };
-            groups.into_iter().map(lift).collect()
-        };
-        Gesture::begin(ui, response, session, wish, key_at, lifts)
-    }
-
     fn paint_grid(&self, ui: &Ui, canvas: Rect) {
         let (painter, [low, high]) = (ui.painter_at(canvas), self.values);
         let least = 30.0 * (high - low) / canvas.height();
@@ -501,78 +358,5 @@ impl Graph {
                 });
             }
         }
-    }
-
-    fn show_speeds(
-        &mut self,
-        ui: &Ui,
-        canvas: Rect,
-        scale: &Scale,
-        session: &Session,
-        places: &[usize],
-        refits: bool,
-    ) {
-        let Some((_, clip)) = session.clip() else { return };
-        let (document, step) =
-            (session.stage.document(), (canvas.width() * places.len() as f32 / 5000.0).max(2.0));
-        let xs = || {
-            (0..=(canvas.width() / step) as usize + 1)
-                .map(|index| canvas.left() + index as f32 * step)
-        };
-        let speeds = |&place: &usize| {
-            let reach =
-                (f64::from(step) / scale.points_per_second() / 2.0).clamp(1e-3, 0.5 / scale.rate.0);
-            let all = Vec::from_iter(
-                xs().map(|x| speed(document, &clip.tracks[place], scale.time_at(x), reach)),
-            );
-            let top = if self.normalised { all.iter().copied().fold(1e-9, f32::max) } else { 1.0 };
-            Vec::from_iter(all.into_iter().map(|speed| speed / top))
-        };
-        let all: Vec<Vec<f32>> = places.iter().map(speeds).collect();
-        if refits {
-            self.look_at([0.0, all.iter().flatten().copied().fold(0.0, f32::max)]);
-        }
-        self.navigate(ui, canvas);
-        self.paint_grid(ui, canvas);
-        let (painter, mut mesh) = (ui.painter_at(canvas), Mesh::default());
-        for (index, (speeds, &place)) in all.iter().zip(places).enumerate() {
-            let (color, property) = (
-                theme::from_linear(inbetween_stage::joint_color(index)),
-                clip.tracks[place].property,
-            );
-            let y = |speed: f32| {
-                egui::remap(speed, self.values[0]..=self.values[1], canvas.bottom()..=canvas.top())
-                    .clamp(-1e6, 1e6)
-            };
-            line(
-                &painter,
-                &mut mesh,
-                &mut xs().zip(speeds).map(|(x, &speed)| pos2(x, y(speed))).collect(),
-                Detail { column: step, smooth: all.len() <= 16 },
-                color,
-            );
-            if all.len() <= 6 {
-                let unit = if property.is_angle() {
-                    "°"
-                } else if matches!(property, Property::Translation(_)) {
-                    "m"
-                } else {
-                    "1"
-                };
-                let name = format!(
-                    "{} {}, {unit}/s",
-                    property.owner().label(document),
-                    property.label().to_lowercase()
-                );
-                painter.text(
-                    canvas.left_top() + egui::vec2(28.0, 4.0 + 14.0 * index as f32),
-                    Align2::LEFT_TOP,
-                    name,
-                    theme::SMALL,
-                    color,
-                );
-            }
-        }
-        painter.add(mesh);
     }
 }

@@ -16,28 +16,34 @@ const KEYS_A_FRAME: usize = 100_000;
 
 /// One channel's keys. A quaternion's values are angles that never jump.
 #[derive(Default)]
-pub(super) struct Trace {
-    pub(super) times: Vec<f32>,
-    pub(super) values: Vec<f32>,
+pub(in crate::panels::timeline) struct Trace {
+    pub(in crate::panels::timeline) times: Vec<f32>,
+    pub(in crate::panels::timeline) values: Vec<f32>,
     /// The least and the greatest value of each block of keys.
     levels: Vec<Vec<[f32; 2]>>,
 }
 
-pub(super) const NO_RANGE: [f32; 2] = [f32::MAX, f32::MIN];
+pub(in crate::panels::timeline) const NO_RANGE: [f32; 2] = [f32::MAX, f32::MIN];
 
-pub(super) fn widen([low, high]: [f32; 2], [least, most]: [f32; 2]) -> [f32; 2] {
+pub(in crate::panels::timeline) fn widen(
+    [low, high]: [f32; 2],
+    [least, most]: [f32; 2],
+) -> [f32; 2] {
     [if least < low { least } else { low }, if most > high { most } else { high }]
 }
 
 impl Trace {
-    pub(super) fn between(&self, [from, to]: [f32; 2]) -> Range<usize> {
+    pub(in crate::panels::timeline) fn between(&self, [from, to]: [f32; 2]) -> Range<usize> {
         let start = self.times.partition_point(|&time| time < from);
         start..start + self.times[start..].partition_point(|&time| time <= to)
     }
 
     /// The least and the greatest of some keys.
     #[inline]
-    pub(super) fn range(&self, Range { mut start, mut end }: Range<usize>) -> [f32; 2] {
+    pub(in crate::panels::timeline) fn range(
+        &self,
+        Range { mut start, mut end }: Range<usize>,
+    ) -> [f32; 2] {
         let mut range = NO_RANGE;
         while start < end && start % BLOCK != 0 {
             (range, start) = (widen(range, [self.values[start]; 2]), start + 1);
@@ -58,7 +64,7 @@ impl Trace {
 
     /// The same for keys so many that a few more at each end do not show.
     #[inline]
-    pub(super) fn rough_range(&self, keys: Range<usize>) -> [f32; 2] {
+    pub(in crate::panels::timeline) fn rough_range(&self, keys: Range<usize>) -> [f32; 2] {
         let Some(level) =
             (keys.len() / BLOCK).checked_ilog2().and_then(|level| level.checked_sub(1))
         else {
@@ -104,18 +110,18 @@ impl Trace {
 }
 
 #[derive(Default)]
-pub(super) struct Traces {
+pub(in crate::panels::timeline) struct Traces {
     /// Each track's channels, and the times between which they are out of date.
     tracks: HashMap<Property, (Vec<Trace>, Option<[f32; 2]>)>,
-    pub(super) is_behind: bool,
+    pub(in crate::panels::timeline) is_behind: bool,
 }
 
 impl Traces {
-    pub(super) fn get(&self, channel: Channel) -> Option<&Trace> {
+    pub(in crate::panels::timeline) fn get(&self, channel: Channel) -> Option<&Trace> {
         self.tracks.get(&channel.property)?.0.get(channel.component)
     }
 
-    pub(super) fn forget(&mut self, clip: usize, stale: &Stale) {
+    pub(in crate::panels::timeline) fn forget(&mut self, clip: usize, stale: &Stale) {
         self.is_behind = false;
         if stale.clips {
             self.tracks.clear();
@@ -129,7 +135,10 @@ impl Traces {
         }
     }
 
-    pub(super) fn refresh<'a>(&mut self, tracks: impl Iterator<Item = &'a Track>) {
+    pub(in crate::panels::timeline) fn refresh<'a>(
+        &mut self,
+        tracks: impl Iterator<Item = &'a Track>,
+    ) {
         let mut taken = 0;
         self.is_behind = false;
         for track in tracks {
