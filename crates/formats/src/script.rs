@@ -45,18 +45,50 @@ fn parse(line: &str) -> Result<Edit, String> {
     if !json["op"].is_string() {
         return Err("an edit is an object with an \"op\", such as {\"op\": \"new-clip\"}".into());
     }
-    let edit = Edit::deserialize(&json).map_err(|error| {
-        let is_op = error
-            .to_string()
-            .starts_with(&format!("unknown variant `{}`", json["op"].as_str().unwrap_or_default()));
-        error
-            .to_string()
-            .replace("unknown variant", if is_op { "unknown op" } else { "unknown choice" })
-            .replace('`', "\"")
-    })?;
+    let json = text::with_whole_numbers(&json);
+    let edit = Edit::deserialize(&json).map_err(|error| explain(&json, &error.to_string()))?;
     match stray(&json, &serde_json::to_value(&edit).unwrap_or_default()) {
         Some(field) => Err(format!("{} has no field {field:?}", json["op"])),
         None => Ok(edit),
+    }
+}
+
+/// Serde's complaint about an edit, in a script's terms and with the field that caused it.
+fn explain(json: &Value, complaint: &str) -> String {
+    // Serde does not tell the field, but it is the one without which the complaint goes away.
+    let fields = json.as_object().cloned().unwrap_or_default();
+    let without = |field: &String| {
+        let mut rest = fields.clone();
+        rest.remove(field);
+        Edit::deserialize(&rest).err().map(|other| other.to_string())
+    };
+    let suspects: Vec<_> = fields
+        .keys()
+        .filter(|it| *it != "op" && without(it).as_deref() != Some(complaint))
+        .collect();
+    let field = suspects
+        .iter()
+        .find(|it| without(it).is_none())
+        .or(suspects.first().filter(|_| suspects.len() == 1));
+    let is_op = complaint
+        .starts_with(&format!("unknown variant `{}`", json["op"].as_str().unwrap_or_default()));
+    let words = [
+        ("unknown variant", if is_op { "unknown op" } else { "unknown choice" }),
+        ("invalid type: ", "found "),
+        ("invalid value: ", "found "),
+        ("expected f32", "expected a number"),
+        ("expected f64", "expected a number"),
+        ("expected usize", "expected a whole number from 0"),
+        ("expected u32", "expected a whole number from 0"),
+        ("expected a sequence", "expected a list"),
+        ("`", "\""),
+    ];
+    let cause = words.iter().fold(complaint.to_owned(), |text, (from, to)| text.replace(from, to));
+    match field {
+        Some(field) if !is_op && !complaint.starts_with("missing field") => {
+            format!("in {field:?}: {cause}")
+        }
+        _ => cause,
     }
 }
 

@@ -172,6 +172,18 @@ fn channels_that_another_program_changed_win_over_our_curves() {
 }
 
 #[test]
+fn whole_numbers_that_another_program_wrote_with_a_point_read_the_same() {
+    let mut gltf = (Example::named("bouncing-ball").unwrap().build)();
+    gltf.json["extensions"]["INBETWEEN_project"]["version"] = 1.0.into();
+    let node =
+        &mut gltf.json["animations"][0]["extensions"]["INBETWEEN_project"]["tracks"][0]["node"];
+    *node = node.as_f64().unwrap().into();
+    let opened = inbetween_formats::open_bytes("a.glb".as_ref(), gltf.to_glb()).unwrap();
+    assert!(opened.notices.is_empty(), "{:?}", opened.notices);
+    assert_eq!(skin(&opened.document, 0, 0.3), skin(&example("bouncing-ball"), 0, 0.3));
+}
+
+#[test]
 fn a_later_release_s_data_is_kept_and_damaged_data_costs_only_a_notice() {
     let mut gltf = (Example::named("bouncing-ball").unwrap().build)();
     gltf.json["animations"][0]["extensions"]["INBETWEEN_project"]["tracks"][0]["curves"] =

@@ -30,6 +30,15 @@ fn a_bad_line_is_named_with_its_cause_and_nothing_is_written() {
             r#"{"op": "delete-clip", "clip": "Wlak"}"#.into(),
             "no clip \"Wlak\", only \"Twist\", \"Bend\", \"Clip\"",
         ),
+        (
+            r#"{"op": "move-keys", "clip": 0, "time": "1"}"#.into(),
+            "in \"time\": found string \"1\", expected a number",
+        ),
+        (
+            set(r#""property": "scale", "value": 1, "component": -1"#),
+            "in \"component\": a clip, node or other object",
+        ),
+        (r#"{"op": "delete-clip", "clip": 7.0}"#.into(), "no clip 7"),
         (r#"{"op": "move-keys", "clip": 0, "time": -1}"#.into(), "move a key to -1 s"),
         (r#"{"op": "import", "file": "lost.glb"}"#.into(), "lost.glb: there is no such file"),
         (

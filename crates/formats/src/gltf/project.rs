@@ -116,7 +116,7 @@ pub(super) fn digest(samples: &Samples) -> String {
 /// Whether a later release wrote the file's extension.
 pub(super) fn is_newer(root: &Value) -> bool {
     root.extension(NAME)
-        .is_some_and(|own| own["version"].as_u64().is_none_or(|version| version > VERSION))
+        .is_some_and(|own| own["version"].as_f64().is_none_or(|version| version > VERSION as f64))
 }
 
 /// Adds what an animation's extension says to the clip that its channels make. `None` if the clip
@@ -130,8 +130,9 @@ pub(super) fn read(
     notices: &mut Notices,
 ) -> Option<Clip> {
     let Some(own) = json.extension(NAME) else { return Some(clip) };
-    let read =
-        ClipData::deserialize(own).map_err(|cause| own.fault(cause.to_string())).and_then(|data| {
+    let read = ClipData::deserialize(crate::text::with_whole_numbers(own))
+        .map_err(|cause| own.fault(cause.to_string()))
+        .and_then(|data| {
             let audio = data.audio.as_ref().map(|AudioData { name, start, .. }| {
                 Ok(Audio {
                     name: name.clone(),

@@ -192,7 +192,9 @@ impl Timeline {
             let first =
                 if time > end { time.min(last - (end - start)) } else { time - (end - start) }
                     .max(0.0);
-            self.seconds = [first, first + end - start];
+            // A view of the whole clip stays one when the playhead goes on past the clip's end.
+            let shows_all = start <= 0.0 && end + 1e-3 >= session.playback.seconds()[1];
+            self.seconds = if shows_all { [0.0, 1.1 * time] } else { [first, first + end - start] };
         }
         match (wish, session.selected_span()) {
             (Some(Command::FrameSelectedKeys), Some([first, last])) => {
