@@ -2,19 +2,24 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use inbetween_core::edit::Edit;
+use glam::Vec3;
+use inbetween_core::{Document, edit::Edit};
 use inbetween_formats::GltfBuilder;
 use serde_json::{Value, json};
 
 const RATE: f32 = 24.0;
 
-fn made_by(edits: Vec<Value>) -> GltfBuilder {
+fn made_by(edits: Vec<Value>) -> Document {
     let edits: Vec<Edit> = serde_json::from_value(edits.into()).expect("the edits are well formed");
     let empty =
         inbetween_formats::open_bytes("empty".as_ref(), GltfBuilder::empty_scene().to_glb());
     let mut document = empty.expect("an empty scene opens").document;
     document.apply(&edits, &mut Default::default()).expect("the edits suit the scene");
-    GltfBuilder::of(&document).expect("the scene can be saved")
+    document
+}
+
+fn saved(document: &Document) -> GltfBuilder {
+    GltfBuilder::of(document).expect("the scene can be saved")
 }
 
 fn set(node: &str, property: &str, value: impl Into<Value>) -> Value {
@@ -71,7 +76,7 @@ pub(crate) fn bouncing_ball() -> GltfBuilder {
         {"node": "Ball", "property": "translation", "curves": [across, heights, []]},
         {"node": "Ball", "property": "stretch-y", "curves": [stretches]},
     ]}));
-    made_by(edits)
+    saved(&made_by(edits))
 }
 
 /// Two aeroplanes go between the same poses. One is turned by three angles, which its rings show,
@@ -113,7 +118,7 @@ pub(crate) fn gimbal() -> GltfBuilder {
         edits.extend([
             add("torus", ring, Some(axis), [0.0; 3]),
             set(ring, "rotation", lean),
-            set(ring, "scale", [size, 0.25, size]),
+            set(ring, "scale", [size; 3]),
             paint(ring, color),
         ]);
     }
@@ -125,7 +130,7 @@ pub(crate) fn gimbal() -> GltfBuilder {
         (108.0, [0.0; 3]),
         (120.0, [0.0; 3]),
     ] {
-        let angles = glam::Vec3::from(degrees.map(f32::to_radians));
+        let angles = Vec3::from(degrees.map(f32::to_radians));
         edits.push(key("Euler", "rotation", frame, angles.to_array()));
         edits.push(key(
             "Quaternion",
@@ -136,10 +141,20 @@ pub(crate) fn gimbal() -> GltfBuilder {
         edits.extend(
             ["X", "Y", "Z"]
                 .into_iter()
-                .zip(glam::Vec3::AXES)
+                .zip(Vec3::AXES)
                 .map(|(ring, axis)| key(ring, "rotation", frame, (angles * axis).to_array())),
         );
     }
     edits.push(json!({"op": "set-marker", "clip": 0, "time": 48.0 / RATE, "name": "Gimbal lock"}));
-    made_by(edits)
+    let mut document = made_by(edits);
+    // The stock torus is too fat to see an aeroplane through.
+    for ring in document.meshes.iter_mut().filter(|mesh| mesh.name.ends_with("ring")) {
+        let tube = &mut ring.primitives[0];
+        let points = tube.positions.iter().zip(tube.normals.iter().flat_map(|all| all.iter()));
+        tube.positions = points
+            .map(|(&at, &out)| (Vec3::from(at) - 0.11 * Vec3::from(out)).into())
+            .collect::<Vec<[f32; 3]>>()
+            .into();
+    }
+    saved(&document)
 }

@@ -55,65 +55,106 @@ fn other_side(name: &str) -> String {
     words.into_iter().map(swap).collect()
 }
 
+/// Where each node was when the skins were bound. What is not a joint hangs from its parent.
+fn bound_frames(document: &Document, nodes: &[NodeId]) -> Vec<Affine3A> {
+    let mut frames = Poser::new(document).pose().worlds.clone();
+    let mut bound = HashMap::new();
+    for skin in document.skins.iter().rev() {
+        // Bind poses are in the mesh's own space. The first joint places that in the world, to the
+        // nearest quarter turn, since the joint itself may lean at rest.
+        let Some((&first, &unbind)) = skin.joints.first().zip(skin.inverse_binds.first()) else {
+            continue;
+        };
+        let placement = squared(frames[first] * unbind);
+        let own = skin.joints.iter().zip(&skin.inverse_binds);
+        bound.extend(
+            own.map(|(&joint, unbind)| (joint, placement * unbind.inverse()))
+                .filter(|(_, frame)| frame.is_finite()),
+        );
+    }
+    for &id in nodes {
+        let node = &document.nodes[id];
+        let hanging = node
+            .parent
+            .map(|parent| frames[parent] * node.matrix.unwrap_or_else(|| node.rest.matrix()));
+        frames[id] = bound.get(&id).copied().or(hanging).unwrap_or(frames[id]);
+    }
+    frames
+}
+
+/// Pairs nodes from the roots down. A node's counterpart is a child of its parent's: the one with the
+/// other side's name, or else the one that `miss` finds nearest to its reflection, or else the only one.
+fn pair(
+    document: &Document,
+    roots: &[NodeId],
+    miss: impl Fn(NodeId, NodeId) -> Option<f32>,
+) -> Vec<NodeId> {
+    let mut counterparts: Vec<NodeId> = (0..document.nodes.len()).collect();
+    let name = |node: NodeId| &*document.nodes[node].name;
+    let mut families = vec![(roots, roots)];
+    while let Some((own, other)) = families.pop() {
+        let is_middle = own == other;
+        let mut named = HashMap::<&str, Vec<NodeId>>::new();
+        other.iter().rev().for_each(|&node| named.entry(name(node)).or_default().push(node));
+        for &node in own {
+            let wanted = other_side(name(node));
+            if counterparts[node] == node
+                && (wanted != name(node) || !is_middle && !wanted.is_empty())
+                && let Some(namesakes) = named.get_mut(&*wanted)
+                && let Some(found) =
+                    std::iter::from_fn(|| namesakes.pop()).find(|&it| counterparts[it] == it)
+            {
+                (counterparts[node], counterparts[found]) = (found, node);
+            }
+        }
+        for &node in own {
+            // Roots are separate things, and so is a crowd of siblings.
+            if counterparts[node] != node
+                || own == roots
+                || other.len() > 256
+                || is_middle && miss(node, node).is_some()
+            {
+                continue;
+            }
+            let free = other.iter().copied().filter(|&it| counterparts[it] == it);
+            let near = free.filter_map(|it| Some((it, miss(node, it)?)));
+            let nearest = near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(it, _)| it);
+            if let Some(found) = nearest.or((own.len() == 1 && other.len() == 1).then(|| other[0]))
+            {
+                (counterparts[node], counterparts[found]) = (found, node);
+            }
+        }
+        let below = |node: NodeId| &document.nodes[node].children[..];
+        let is_next = |node: &&NodeId| {
+            if is_middle { **node <= counterparts[**node] } else { **node != counterparts[**node] }
+        };
+        families.extend(
+            own.iter().filter(is_next).map(|&node| (below(node), below(counterparts[node]))),
+        );
+    }
+    counterparts
+}
+
 impl Mirror {
     pub fn new(document: &Document) -> Self {
-        let rest = Poser::new(document).pose().worlds.clone();
-        let mut frames = rest.clone();
-        for skin in document.skins.iter().rev() {
-            // Bind poses are in the mesh's own space. The first joint places that in the world, to the
-            // nearest quarter turn, since the joint itself may lean at rest.
-            let Some((&first, &unbind)) = skin.joints.first().zip(skin.inverse_binds.first())
-            else {
-                continue;
-            };
-            let placement = squared(rest[first] * unbind);
-            for (&joint, unbind) in skin.joints.iter().zip(&skin.inverse_binds) {
-                let bound = placement * unbind.inverse();
-                frames[joint] = if bound.is_finite() { bound } else { rest[joint] };
-            }
-        }
+        let is_root =
+            |&node: &NodeId| document.nodes[node].parent.is_none() && !document.nodes[node].deleted;
+        let roots: Vec<NodeId> = (0..document.nodes.len()).filter(is_root).collect();
+        let nodes: Vec<NodeId> = document.descend(&roots).collect();
+        let frames = bound_frames(document, &nodes);
         let place = |node: NodeId| Vec3::from(frames[node].translation);
-        let live = || (0..frames.len()).filter(|&node| !document.nodes[node].deleted);
-        let root = |node: NodeId| document.ancestry(node).last();
-        let mut named = HashMap::new();
-        for node in live() {
-            named.entry((root(node), &*document.nodes[node].name)).or_insert(node);
-            named.entry((None, &*document.nodes[node].name)).or_insert(node);
-        }
-        let mut counterparts: Vec<NodeId> = (0..frames.len()).collect();
-        for node in live() {
-            let other = other_side(&document.nodes[node].name);
-            let found = named.get(&(root(node), &*other)).or(named.get(&(None, &*other)));
-            if let Some(&found) = found.filter(|_| other != document.nodes[node].name) {
-                counterparts[node] = found;
-            }
-        }
-        let apart: Vec3 = live().map(|node| (place(node) - place(counterparts[node])).abs()).sum();
+
+        let named = pair(document, &roots, |_, _| None);
+        let apart: Vec3 = nodes.iter().map(|&node| (place(node) - place(named[node])).abs()).sum();
         let axis = if apart == Vec3::ZERO { 0 } else { apart.max_position() };
         let across = Mat3::from_diagonal(Vec3::ONE - 2.0 * Vec3::AXES[axis]);
 
-        // A node whose name gives no side is paired with the child of its parent's counterpart that
-        // lies opposite to it.
-        let slack = 0.02 * Aabb::around(live().map(place)).radius();
-        let roots: Vec<NodeId> =
-            live().filter(|&node| document.nodes[node].parent.is_none()).collect();
-        for node in document.descend(&roots) {
-            let Some(parent) = document.nodes[node].parent.filter(|_| counterparts[node] == node)
-            else {
-                continue;
-            };
-            let (other_parent, offset) = (counterparts[parent], place(node) - place(parent));
-            let miss =
-                |&other: &NodeId| (place(other) - place(other_parent)).distance(across * offset);
-            let nearest = document.nodes[other_parent]
-                .children
-                .iter()
-                .copied()
-                .min_by(|a, b| miss(a).total_cmp(&miss(b)));
-            if other_parent != parent || miss(&node) > slack {
-                counterparts[node] = nearest.filter(|other| miss(other) <= slack).unwrap_or(node);
-            }
-        }
+        let slack = 0.02 * Aabb::around(nodes.iter().copied().map(place)).radius();
+        let offset =
+            |node: NodeId| place(node) - document.nodes[node].parent.map_or(Vec3::ZERO, place);
+        let counterparts = pair(document, &roots, |node, other| {
+            Some(offset(other).distance(across * offset(node))).filter(|&miss| miss <= slack)
+        });
         let axes = |node: NodeId| {
             let Transform { rotation, scale, .. } = Transform::nearest(frames[node]);
             Mat3::from_quat(rotation) * Mat3::from_diagonal(scale.signum())
@@ -130,6 +171,10 @@ impl Mirror {
     /// The transform that makes a node the mirror image of its counterpart, which has `theirs`.
     pub fn reflect(&self, document: &Document, node: NodeId, theirs: Transform) -> Transform {
         let (own, other) = (self.reflections[node], self.counterparts[node]);
+        // What only one limb has, such as a sword, goes where that limb goes.
+        if other == node && document.ancestry(node).any(|above| self.counterparts[above] != above) {
+            return theirs;
+        }
         let into_parent = document.nodes[node]
             .parent
             .map_or(self.across, |parent| self.reflections[parent])
@@ -183,9 +228,16 @@ mod tests {
         }
     }
 
-    /// The two arms have unrelated joint axes, and the hands have no side in their names.
+    /// The two arms have unrelated joint axes, and names may say nothing, repeat or mislead.
     #[test]
     fn a_mirrored_pose_puts_each_joint_opposite_its_counterpart() {
+        mirrors(["Hips", "Arm.L", "a", "Arm.R", "b"]);
+        mirrors(["Hips", "Arm.L", "Arm.L", "Arm.R", "Arm.R"]);
+        mirrors(["Hips", "L_2", "L_1", "R_1", "R_2"]);
+        mirrors([""; 5]);
+    }
+
+    fn mirrors(names: [&str; 5]) {
         let turn =
             |seed: f32| Quat::from_scaled_axis(Vec3::new(seed.sin(), seed.cos(), seed / 3.0));
         let places =
@@ -193,23 +245,17 @@ mod tests {
         let worlds = [0, 1, 2, 3, 4].map(|node| {
             Affine3A::from_rotation_translation(turn(node as f32), places[node].into())
         });
-        let links = [
-            ("Hips", None, &[1, 3][..]),
-            ("Arm.L", Some(0), &[2]),
-            ("a", Some(1), &[]),
-            ("Arm.R", Some(0), &[4]),
-            ("b", Some(3), &[]),
-        ];
-        let node =
-            |(id, (name, parent, children)): (usize, (&str, Option<usize>, &[usize]))| Node {
-                name: name.into(),
-                parent,
-                children: children.into(),
-                rest: Transform::nearest(
-                    parent.map_or(worlds[id], |parent| worlds[parent].inverse() * worlds[id]),
-                ),
-                ..Node::default()
-            };
+        let links =
+            [(None, &[1, 3][..]), (Some(0), &[2]), (Some(1), &[]), (Some(0), &[4]), (Some(3), &[])];
+        let node = |(id, (parent, children)): (usize, (Option<usize>, &[usize]))| Node {
+            name: names[id].into(),
+            parent,
+            children: children.into(),
+            rest: Transform::nearest(
+                parent.map_or(worlds[id], |parent| worlds[parent].inverse() * worlds[id]),
+            ),
+            ..Node::default()
+        };
         let document = Document {
             nodes: links.into_iter().enumerate().map(node).collect(),
             ..Document::default()
@@ -236,7 +282,7 @@ mod tests {
         );
         for (id, other) in [0, 3, 4, 1, 2].into_iter().enumerate() {
             let expected = before[other].translation * glam::Vec3A::new(-1.0, 1.0, 1.0);
-            assert!(after[id].translation.abs_diff_eq(expected, 1e-5), "node {id}");
+            assert!(after[id].translation.abs_diff_eq(expected, 1e-5), "node {id} of {names:?}");
         }
     }
 }

@@ -143,7 +143,7 @@ pub(crate) fn property<T>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui) -> 
 fn labelled_row<T>(ui: &mut Ui, name: &str, share: f32, add: impl FnOnce(&mut Ui) -> T) -> T {
     let row = ui.horizontal(|ui| {
         let (rect, response) = ui.allocate_exact_size(
-            vec2((share * ui.available_width()).clamp(56.0, 200.0), 18.0),
+            vec2((share * ui.available_width()).clamp(68.0, 200.0), 18.0),
             Sense::hover(),
         );
         if paint_line(ui, rect, name, theme::BODY, theme::DIM) {

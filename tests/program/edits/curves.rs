@@ -265,6 +265,20 @@ fn simplifying_keeps_every_vertex_within_the_error_with_far_fewer_keys() {
 }
 
 #[test]
+fn simplifying_holds_its_error_through_a_turn_that_takes_one_frame() {
+    let turn = |frame: u8| {
+        let angle = if frame < 20 { 0.01 } else { 0.1 } * f32::from(frame.min(21));
+        let rotation = glam::Quat::from_axis_angle(Vec3::ONE.normalize(), angle);
+        key("rotation", f32::from(frame) / 10.0, rotation.to_array())
+    };
+    let linear = json!({"op": "set-tangents", "clip": 0, "tangent": "linear"});
+    let dense = boxed((0..=40).map(turn).chain([linear]).collect());
+    let few = edited(dense.clone(), json!([{"op": "simplify", "clip": 0, "error": 0.005}]));
+    assert!(few.clips[0].tracks[0].order().is_some());
+    assert!(stray(&dense, &few, 4.0, |time| time) <= 0.005);
+}
+
+#[test]
 fn stretch_keeps_the_volume() {
     let stretched = boxed(json!([
         key("stretch-y", 0.0, 0.4),

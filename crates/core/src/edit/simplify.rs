@@ -5,7 +5,7 @@
 //! tightened until it passes. A skinned vertex is a mean of points inside boxes that its joints
 //! carry, so it strays no further than the boxes' corners, and only those need be compared.
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 
 use super::{
     Draft, Outcome, Scope,
@@ -136,6 +136,40 @@ impl Gauge {
     }
 }
 
+/// The angle between two rotations, exact even where it is tiny.
+fn angle_apart(a: Quat, b: Quat) -> f32 {
+    2.0 * (a.inverse() * b).xyz().length()
+}
+
+/// A quaternion track's angles. In a fast turn they do not run straight from frame to frame, so
+/// times are added until they do, within `slack`.
+fn fine_angles(
+    document: &Document,
+    track: &Track,
+    order: RotationOrder,
+    times: &mut Vec<f32>,
+    slack: f32,
+) -> Vec<Vec<f32>> {
+    let mut halvings = 0..3;
+    loop {
+        let lists = angle_lists(order, &rotations(document, track, times));
+        let bent = |point: usize| {
+            let time = times[point - 1].midpoint(times[point]);
+            let straight =
+                [0, 1, 2].map(|axis| lists[axis][point - 1].midpoint(lists[axis][point]));
+            let miss =
+                angle_apart(order.rotation(straight.into()), track.quaternion_at(time.into()));
+            (miss > slack && times[point] - time > 1e-3).then_some(time)
+        };
+        let added: Vec<f32> = (1..times.len()).filter_map(bent).collect();
+        if added.is_empty() || halvings.next().is_none() {
+            return lists;
+        }
+        times.extend(added);
+        times.sort_by(f32::total_cmp);
+    }
+}
+
 /// A track as points, ready to be reduced.
 struct Dense {
     place: usize,
@@ -151,7 +185,7 @@ impl Dense {
         track: &Track,
         picked: &Picked,
         rate: FrameRate,
-        gauge: &Gauge,
+        (gauge, error): (&Gauge, f32),
     ) -> Option<Self> {
         let steps = track.timings().any(|lane| (1..lane.len()).any(|key| lane.is_stepped(key - 1)));
         if steps
@@ -161,7 +195,7 @@ impl Dense {
         {
             return None;
         }
-        let times = dense_times(track, rate);
+        let mut times = dense_times(track, rate);
         let (order, lists): (_, Vec<Option<Vec<f32>>>) = if track.is_quaternion() {
             // The order whose middle angle stays furthest from gimbal lock has the smoothest curves.
             let rotations = rotations(document, track, &times);
@@ -174,7 +208,9 @@ impl Dense {
                 (worst.max(0.9) * 1e4) as u32
             };
             let order = RotationOrder::ALL.into_iter().min_by_key(lock)?;
-            (Some(order), angle_lists(order, &rotations).into_iter().map(Some).collect())
+            let slack = 0.1 * error * gauge.per_metre(document, track.property, 0, &[]);
+            let angles = fine_angles(document, track, order, &mut times, slack);
+            (Some(order), angles.into_iter().map(Some).collect())
         } else {
             let values = |(lane, runs): (crate::Lane, &Option<_>)| {
                 // Points beyond a curve's own keys would change what it repeats.
@@ -200,8 +236,33 @@ impl Dense {
         })
     }
 
-    /// The track as it was, unless this has fewer keys.
-    fn reduced(&self, track: &Track, error: f32) -> Track {
+    /// Whether a reduction stays near the track between the points as well.
+    fn follows(&self, document: &Document, tracks: [&Track; 2], error: f32) -> bool {
+        let rest = tracks[0].property.rest(document).unwrap_or_default();
+        let mut values = [rest.to_vec(), rest.to_vec()];
+        // The errors of three angles add up.
+        let slack = |per_metre: f32| 3.0 * error * per_metre;
+        let thirds =
+            |pair: &[f32]| [1.0, 2.0].map(|third| pair[0] + third / 3.0 * (pair[1] - pair[0]));
+        self.times.windows(2).flat_map(thirds).all(|time| {
+            for (track, value) in tracks.iter().zip(&mut values) {
+                value.copy_from_slice(&rest);
+                track.sample(time.into(), value);
+            }
+            let [was, is] = &values;
+            let turned =
+                self.order.map(|_| angle_apart(Quat::from_slice(was), Quat::from_slice(is)));
+            self.channels.iter().zip(was.iter().zip(is)).all(|(channel, (was, is))| {
+                let miss = turned.unwrap_or((was - is).abs());
+                channel
+                    .as_ref()
+                    .is_none_or(|(_, per_metre)| miss <= slack(*per_metre) + 1e-6 * was.abs())
+            })
+        })
+    }
+
+    /// The track as it was, unless this has fewer keys and follows it.
+    fn reduced(&self, document: &Document, track: &Track, error: f32) -> Track {
         let curve = |(index, channel): (usize, &Option<(Vec<f32>, f32)>)| {
             let lane = track.lane(index);
             let keys = channel.as_ref().map(|(values, per_metre)| {
@@ -227,7 +288,8 @@ impl Dense {
         if curves.iter().map(|curve| curve.keys.len()).sum::<usize>() >= before {
             return track.clone();
         }
-        track.with_keys(Keys::from(Curves { order: self.order, curves }))
+        let few = track.with_keys(Keys::from(Curves { order: self.order, curves }));
+        if self.follows(document, [track, &few], error) { few } else { track.clone() }
     }
 }
 
@@ -241,7 +303,7 @@ impl Draft<'_> {
         let dense: Vec<Dense> = all
             .iter()
             .filter_map(|picked| {
-                Dense::new(document, &original.tracks[picked.place], picked, rate, &gauge)
+                Dense::new(document, &original.tracks[picked.place], picked, rate, (&gauge, error))
             })
             .collect();
         let mut trial = Document { clips: vec![original.clone()], ..document.without_clips() };
@@ -250,7 +312,7 @@ impl Draft<'_> {
         for _ in 0..12 {
             for dense in &dense {
                 trial.clips[0].tracks[dense.place] =
-                    dense.reduced(&original.tracks[dense.place], share * error);
+                    dense.reduced(document, &original.tracks[dense.place], share * error);
             }
             let (mut before, mut after) = (Poser::new(document), Poser::new(&trial));
             let distance = |look: usize| {
@@ -271,7 +333,7 @@ impl Draft<'_> {
             share *= (0.85 * error / strayed).clamp(0.2, 0.8);
         }
         Err(format!(
-            "it cannot be simplified to within {error} m: the skin still strays by {strayed} m"
+            "it cannot be simplified to within {error} m: the skin still strays by {strayed:.2e} m"
         ))
     }
 }

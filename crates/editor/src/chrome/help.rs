@@ -51,14 +51,16 @@ const POINTER: [(&str, &[(&str, &str)]); 3] = [
 
 pub(super) fn shortcuts(ui: &mut Ui) {
     let screen = ui.ctx().content_rect();
-    ui.set_width((screen.width() - 80.0).min(820.0));
+    ui.set_width((screen.width() - 80.0).min(1140.0));
     let row = |ui: &mut Ui, action: &str, how: &str| {
         egui::Sides::new().height(16.0).show(ui, |ui| ui.label(action), |ui| ui.weak(how));
     };
     let (height, keymap) = (screen.height() - 150.0, Keymap::of(ui.ctx()));
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(28.0, 3.0);
-        let count = if ui.available_width() > 700.0 { 3 } else { 1 };
+        // The scroll bar floats over the right edge.
+        ui.set_width(ui.available_width() - 14.0);
+        let count = [1, 1, 2, 2, 4][(ui.available_width() as usize / 260).min(4)];
         ui.columns(count, |columns| {
             for (title, rows) in POINTER {
                 section(&mut columns[0], title);
@@ -72,10 +74,12 @@ pub(super) fn shortcuts(ui: &mut Ui) {
             };
             let mut anywhere = bound(Area::Anywhere);
             anywhere.extend(INTERFACE_SIZES.iter().map(|(label, shortcut, _)| (*label, shortcut)));
+            let rest = anywhere.split_off(anywhere.len().div_ceil(2));
             for (column, title, rows) in [
                 (1, "Over the scene", bound(Area::Scene)),
                 (1, "Over the keys", bound(Area::Keys)),
                 (2, "Anywhere", anywhere),
+                (3, "Anywhere", rest),
             ] {
                 let ui = &mut columns[column % count];
                 section(ui, title);

@@ -304,7 +304,7 @@ pub(super) fn morph_slider(
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         let (label, _) = ui.allocate_exact_size(
-            vec2((0.3 * ui.available_width()).clamp(56.0, 200.0) + 4.0, 18.0),
+            vec2((0.3 * ui.available_width()).clamp(68.0, 200.0) + 4.0, 18.0),
             Sense::hover(),
         );
         paint_line(ui, label, &name, theme::BODY, theme::DIM);

@@ -1,6 +1,6 @@
 //! The speed graph.
 
-use egui::{Align2, Mesh, Rect, Ui, pos2};
+use egui::{Mesh, Rect, Ui, pos2};
 use inbetween_core::{Document, Property, Track};
 
 use super::{
@@ -60,7 +60,7 @@ impl Graph {
         }
         self.navigate(ui, canvas);
         self.paint_grid(ui, canvas);
-        let (painter, mut mesh) = (ui.painter_at(canvas), Mesh::default());
+        let (painter, mut mesh, mut legend) = (ui.painter_at(canvas), Mesh::default(), Vec::new());
         for (index, (speeds, &place)) in all.iter().zip(places).enumerate() {
             let (color, property) = (
                 theme::from_linear(inbetween_stage::joint_color(index)),
@@ -90,15 +90,17 @@ impl Graph {
                     property.owner().label(document),
                     property.label().to_lowercase()
                 );
-                painter.text(
-                    canvas.left_top() + egui::vec2(28.0, 4.0 + 14.0 * index as f32),
-                    Align2::LEFT_TOP,
-                    name,
-                    theme::SMALL,
-                    color,
-                );
+                legend.push((name, color));
             }
         }
         painter.add(mesh);
+        let mut corner = canvas.left_top() + egui::vec2(28.0, 4.0);
+        for (name, color) in legend {
+            let text = painter.layout_no_wrap(name, theme::SMALL, color);
+            let place = Rect::from_min_size(corner, text.size());
+            painter.rect_filled(place.expand2(egui::vec2(4.0, 1.0)), 3.0, theme::WELL);
+            painter.galley(corner, text, color);
+            corner.x = place.right() + 14.0;
+        }
     }
 }
