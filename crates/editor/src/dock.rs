@@ -57,7 +57,7 @@ impl Default for Layout {
         columns.into_iter().for_each(|(column, share)| top.shares.set_share(column, 3.0 * share));
         let top = tiles.insert_container(top);
         let root =
-            tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [top, bottom], 0.64));
+            tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [top, bottom], 0.6));
         Self(Tree::new(egui::Id::unique("dock"), root, tiles))
     }
 }

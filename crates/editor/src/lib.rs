@@ -1,6 +1,7 @@
 //! The editor: its window, its panels, and the state that they share.
 
 mod actions;
+mod backlog;
 mod chrome;
 mod commands;
 mod dock;

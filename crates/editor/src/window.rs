@@ -11,7 +11,7 @@ use winit::{
     window::{Icon, Window, WindowId},
 };
 
-use crate::{Editor, Host, Start, editor::Begun};
+use crate::{Editor, Host, Start, backlog::Backlog, editor::Begun};
 
 #[derive(Debug, thiserror::Error)]
 pub enum WindowError {
@@ -59,6 +59,7 @@ struct Open {
     editor: Editor,
     host: Host,
     input: egui_winit::State,
+    backlog: Backlog,
     info: egui::ViewportInfo,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
@@ -174,6 +175,7 @@ impl Open {
             editor,
             host,
             input,
+            backlog: Backlog::default(),
             info: Default::default(),
             surface,
             configuration,
@@ -193,6 +195,9 @@ impl Open {
             self.configured = true;
         }
         let mut input = self.input.take_egui_input(&self.window);
+        if self.backlog.pace(&mut input.events) {
+            context.request_repaint();
+        }
         egui_winit::update_viewport_info(
             input.viewports.entry(ViewportId::ROOT).or_default(),
             &context,

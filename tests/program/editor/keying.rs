@@ -46,7 +46,7 @@ impl Desk {
     }
 
     /// Paused on the first frame of `ball.glb`.
-    fn ball(folder: &Folder) -> Self {
+    pub(super) fn ball(folder: &Folder) -> Self {
         folder.run("example bouncing-ball -o ball.glb");
         let mut desk = Self::start(folder, vec![folder.path("ball.glb")], 1.0);
         desk.press(Key::Home);
@@ -329,4 +329,34 @@ fn the_tools_panel_slides_and_simplifies_and_a_sound_is_laid_and_moved() {
     let strip = desk.rect(Role::Canvas, "Sound beep.wav").center();
     desk.drag(strip, strip + (desk.ruler_at(0.25) - desk.ruler_at(0.0)));
     assert_eq!(desk.saved(&folder, "twist.glb").clips[0].audio.as_ref().unwrap().start, 1.0);
+}
+
+#[test]
+fn choosing_another_clip_lets_go_of_the_selected_keys() {
+    let folder = Folder::new();
+    let script = r#"{"op": "set-key", "clip": 1, "node": "Upper", "property": "scale", "time": 1, "value": [1, 2, 1]}
+        {"op": "simplify", "clip": 1, "error": 0.1}"#;
+    std::fs::write(folder.path("few.jsonl"), script).unwrap();
+    folder.run("edit twist.glb --script few.jsonl -o twist.glb");
+    let mut desk = Desk::twist(&folder);
+    desk.point_at(desk.rect(Role::Canvas, "Dope sheet").center());
+    desk.press(Key::A);
+    desk.click(Role::ListItem, "Bend");
+    desk.point_at(desk.rect(Role::Canvas, "Dope sheet").center());
+    desk.press(Key::Delete);
+    assert!(!desk.says("Unsaved changes"));
+}
+
+#[test]
+fn a_rig_with_no_clips_keeps_its_rest_pose_and_is_keyed_with_nothing_selected() {
+    let folder = Folder::new();
+    let mut desk = Desk::twist(&folder);
+    (0..3).for_each(|_| desk.menu("Clip", "Delete Clip"));
+    desk.click(Role::ListItem, "Upper");
+    desk.transform(Key::R, Key::Z, "45");
+    desk.press(Key::Escape);
+    desk.press(Key::I);
+    let saved = desk.saved(&folder, "twist.glb");
+    assert!(saved.nodes.iter().all(|node| node.rest.rotation == glam::Quat::IDENTITY));
+    assert_eq!(saved.clips[0].tracks[0].lane(2).key(0).value.to_degrees().round(), 45.0);
 }

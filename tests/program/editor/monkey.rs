@@ -30,3 +30,70 @@ fn random_input_breaks_nothing() {
     desk.settle();
     assert!(desk.harness.render().is_ok());
 }
+
+/// The same, but aimed: at widgets, at keys, and at the shortcuts that edit.
+fn animate_at_random(seed: u64, steps: usize) {
+    let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(seed));
+    let mut desk = if seed.is_multiple_of(2) { Desk::ball(&folder) } else { Desk::twist(&folder) };
+    for _ in 0..steps {
+        let places = |roles: &[Role]| {
+            let all = roles.iter().flat_map(|&role| desk.harness.query_all_by_role(role));
+            // Not the File menu, which would write files, nor the Window menu, which hides panels.
+            Vec::from_iter(
+                all.map(|node| node.rect())
+                    .filter(|it| it.bottom() > 30.0 || (70.0..230.0).contains(&it.left())),
+            )
+        };
+        let (canvases, items) = (places(&[Role::Canvas]), places(&[Role::MenuItem]));
+        let widgets = places(&[
+            Role::Button,
+            Role::Tab,
+            Role::CheckBox,
+            Role::Slider,
+            Role::SpinButton,
+            Role::Splitter,
+        ]);
+        let rows = places(&[Role::ListItem, Role::RowHeader]);
+        let mut within = |rects: &[Rect]| {
+            let rect = rng.choice(rects).copied().unwrap_or(Rect::ZERO);
+            [(); 2].map(|()| rect.lerp_inside(vec2(rng.f32(), rng.f32())))
+        };
+        let [[from, to], [widget, _], [row, _], [item, _]] =
+            [&canvases, &widgets, &rows, &items].map(|it| within(it));
+        let (none, shift, command) = (Modifiers::NONE, Modifiers::SHIFT, Modifiers::COMMAND);
+        let shortcuts = {
+            use Key::*;
+            [
+                (
+                    none,
+                    &[
+                        A, A, G, G, R, S, I, K, X, O, P, Delete, Enter, Enter, Escape, ArrowRight,
+                        ArrowUp, End,
+                    ][..],
+                ),
+                (shift, &[D, I, T]),
+                (command, &[Z, Z, Y, C, V, X, M]),
+            ]
+        };
+        match rng.u8(..12) {
+            _ if !items.is_empty() => desk.click_at(item),
+            0..2 => desk.click_at(widget),
+            2 => desk.drag(widget, widget + vec2(30.0, -20.0)),
+            3 => desk.click_at(row),
+            4..6 => desk.drag(from, to),
+            6 => desk.type_text(&rng.i8(..).to_string()),
+            _ => {
+                let (modifiers, keys) = shortcuts[rng.usize(..5).saturating_sub(2)];
+                desk.point_at(from);
+                desk.press_with(modifiers, keys[rng.usize(..keys.len())]);
+            }
+        }
+    }
+    desk.settle();
+    assert!(desk.harness.render().is_ok());
+}
+
+#[test]
+fn random_animating_breaks_nothing() {
+    (0..2).for_each(|seed| animate_at_random(seed, 100));
+}

@@ -83,7 +83,7 @@ fn a_followed_node_stays_in_view_and_a_scene_camera_is_looked_through() {
 #[test]
 fn clicks_select_meshes_joints_and_vertices() {
     let mut desk = Desk::twist(&Folder::new());
-    let (centre, above) = (desk.viewport().center(), vec2(0.0, -130.0));
+    let (centre, above) = (desk.viewport().center(), vec2(0.0, -0.3 * desk.viewport().height()));
     desk.click_at(centre);
     assert!(desk.says("Skinned mesh"));
     desk.click_at(centre + vec2(200.0, 0.0));

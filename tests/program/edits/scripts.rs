@@ -39,6 +39,10 @@ fn a_bad_line_is_named_with_its_cause_and_nothing_is_written() {
             "in \"component\": a clip, node or other object",
         ),
         (r#"{"op": "delete-clip", "clip": 7.0}"#.into(), "no clip 7"),
+        (
+            r#"{"op": "rename-clip", "clip": 0, "name": "Bend"}"#.into(),
+            "another clip is called \"Bend\"",
+        ),
         (r#"{"op": "move-keys", "clip": 0, "time": -1}"#.into(), "move a key to -1 s"),
         (r#"{"op": "import", "file": "lost.glb"}"#.into(), "lost.glb: there is no such file"),
         (

@@ -31,6 +31,7 @@ pub(crate) const THIRD: f32 = 1.0 / 3.0;
 pub enum Tangent {
     /// Smooth, but flattened as far as it takes never to overshoot a neighbour.
     #[default]
+    #[serde(alias = "auto")]
     Clamped,
     /// Parallel to the line between the neighbours.
     Smooth,

@@ -41,6 +41,14 @@ impl Draft<'_> {
     }
 
     pub(super) fn rename_clip(&mut self, clip: &Ref, name: &str) -> Outcome {
+        // Games, and scripts, find a clip by its name.
+        let clips = &self.document.clips;
+        if clips[clip.clip(self.document)?].name != name
+            && !name.is_empty()
+            && clips.iter().any(|other| other.name == name)
+        {
+            return Err(format!("another clip is called {name:?}"));
+        }
         self.change_clip(clip, |clip| {
             clip.name = name.into();
             Ok(())

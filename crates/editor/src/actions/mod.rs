@@ -73,9 +73,12 @@ impl Workspace {
             UseStudio => self.preferences.environment.is_some(),
             Undo => session(|session| session.history.done() > 0),
             Redo => session(|session| session.history.done() < session.history.steps().len()),
-            Hide | Rename | Duplicate | Delete | Unparent | Grab | Turn | Resize | KeySelected
-            | KeyPosition | KeyRotation | KeyScale | FollowPath => {
+            Hide | Rename | Duplicate | Delete | Unparent | Grab | Turn | Resize | KeyPosition
+            | KeyRotation | KeyScale | FollowPath => {
                 session(|session| session.focus.selected.is_some())
+            }
+            KeySelected => {
+                session(|session| session.focus.selected.is_some() || !session.held.is_empty())
             }
             Parent => session(|session| !session.focus.others.is_empty()),
             Isolate => {
@@ -165,6 +168,7 @@ impl Workspace {
                 session.focus.vertex = None;
             }
             session.run_on_view(command);
+            session.follow_clip();
             let naming = session
                 .run_on_scene(command, &mut self.clipboard)
                 .or_else(|| session.run_on_keys(command, &mut self.clipboard));

@@ -38,6 +38,7 @@ impl Session {
         let (document, selection) = (self.document(), Vec::from_iter(self.focus.selection()));
         let nodes = || selection.iter().map(|&node| Ref::from(node)).collect();
         let subject = match selection[..] {
+            [] => "Changes".into(),
             [node] => document.node_label(node),
             _ => format!("{} Nodes", selection.len()),
         };
@@ -104,7 +105,10 @@ impl Session {
             DropUnkeyed => self.adjust("Drop Unkeyed Changes", |session| session.held.clear()),
             CopyPose => {
                 (clipboard.pose, clipboard.sessions[0]) = (self.copy_pose(), self.id);
-                self.message = Some(format!("Copied the pose of {} nodes", clipboard.pose.len()));
+                self.message = Some(match &clipboard.pose[..] {
+                    [only] => format!("Copied the pose of {}", document.node_label(only.node)),
+                    all => format!("Copied the pose of {} nodes", all.len()),
+                });
             }
             PastePose => self.paste_pose(
                 "Paste Pose",

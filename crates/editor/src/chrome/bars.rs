@@ -129,10 +129,10 @@ pub(crate) fn toast(context: &egui::Context, workspace: &mut Workspace) {
     let Some(toast) = &workspace.toast else { return };
     context.request_repaint_after_secs(left(toast) as f32);
     let area = egui::Area::new(egui::Id::unique("toast").with(&toast.0))
-        .anchor(Align2::CENTER_BOTTOM, [0.0, -34.0])
+        .anchor(Align2::CENTER_BOTTOM, [0.0, -1.0])
         .order(egui::Order::Tooltip);
     area.interactable(false).show(context, |ui| {
-        Frame::popup(ui.style()).fill(theme::RAISED).inner_margin(Margin::symmetric(12, 7)).show(
+        Frame::popup(ui.style()).fill(theme::ACTIVE).inner_margin(Margin::symmetric(12, 5)).show(
             ui,
             |ui| {
                 ui.set_max_width((context.content_rect().width() - 80.0).clamp(40.0, 700.0));

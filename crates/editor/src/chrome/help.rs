@@ -18,6 +18,7 @@ const POINTER: [(&str, &[(&str, &str)]); 3] = [
             ("Orbit", "Drag"),
             ("Pan", "Middle or Shift drag"),
             ("Zoom", "Wheel, or Ctrl drag"),
+            ("As in Maya", "Alt + left, middle, right"),
             ("Look round", "Right drag"),
             ("Fly", "Right drag + W A S D Q E"),
             ("Fly faster", "Shift"),

@@ -96,7 +96,7 @@ pub(crate) fn keys_menu(ui: &mut Ui, workspace: &mut Workspace) {
     ui.add_enabled_ui(workspace.can_run(SelectAllKeys), |ui| {
         submenu(ui, "Tangents", |ui| tangent_menu(ui, workspace));
         submenu(ui, "Easing", |ui| easing_menu(ui, workspace));
-        submenu(ui, "Extrapolation", |ui| extrapolation_menu(ui, workspace));
+        submenu(ui, "Cycle", |ui| extrapolation_menu(ui, workspace));
         submenu(ui, "Rotation", |ui| rotation_menu(ui, workspace));
     });
     groups(ui, workspace, &[&[], &[Bake, ShowTools]]);

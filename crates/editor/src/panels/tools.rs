@@ -82,8 +82,10 @@ impl Tools {
                 .filter(|_| button.on_disabled_hover_text("Select the top of a chain").clicked())
             {
                 let delay = self.delay / session.playback.rate().0 as f32;
-                session
-                    .edit("Overlap", Edit::Overlap { clip: clip.into(), node: node.into(), delay });
+                session.edit(
+                    "Delay Down the Chain",
+                    Edit::Overlap { clip: clip.into(), node: node.into(), delay },
+                );
             }
         });
         section(ui, "Fewer or more keys");

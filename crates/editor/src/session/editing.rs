@@ -91,7 +91,7 @@ impl Session {
 
     /// Call it on each frame of a gesture that takes the keys.
     pub(crate) fn conclude(&mut self, progress: Progress) {
-        self.editing.is_modal = true;
+        self.editing.is_modal = progress == Progress::Going;
         self.editing.requests.extend(match progress {
             Progress::Going => None,
             Progress::Confirmed => Some(Request::Commit),

@@ -182,6 +182,14 @@ impl Session {
         self.message = self.soundtrack.follow(context, audio.as_ref()).or(self.message.take());
     }
 
+    /// Lets go of keys that were selected in another clip. It must follow any change of clip at once.
+    pub(crate) fn follow_clip(&mut self) {
+        if std::mem::replace(&mut self.keys_of, self.playback.playing()) != self.playback.playing()
+        {
+            (self.keys, self.chosen) = Default::default();
+        }
+    }
+
     /// Lets go of what belonged to another moment, clip or selection, and poses the stage.
     pub(crate) fn catch_up(&mut self) {
         if std::mem::replace(&mut self.held_at, self.playback.moment()) != self.playback.moment()
@@ -189,10 +197,7 @@ impl Session {
         {
             self.message = Some("The changes that were not keyed have been dropped".into());
         }
-        if std::mem::replace(&mut self.keys_of, self.playback.playing()) != self.playback.playing()
-        {
-            (self.keys, self.chosen) = Default::default();
-        }
+        self.follow_clip();
         if std::mem::replace(&mut self.chosen_with, self.focus.selected) != self.focus.selected {
             (self.keys, self.chosen) = Default::default();
         }

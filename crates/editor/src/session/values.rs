@@ -202,7 +202,7 @@ impl Session {
     /// What it means to change values: keys under auto-key; or for what the clip moves, and for
     /// joints, values to hold until they are keyed; or else new rest values.
     pub(crate) fn setting(&mut self, name: &str, settings: Vec<Setting>) -> Action {
-        let at_rest = self.playback.resting || self.stage.document().clips.is_empty();
+        let at_rest = self.playback.resting;
         let must_key = |session: &Self, property: Property| {
             (session.auto_key && !session.playback.resting)
                 || (property.needs_keys() && session.posing().track(property).is_none())
@@ -210,6 +210,13 @@ impl Session {
         let mut action = Action::new(name, []);
         for setting in settings {
             let (property, value) = (setting.0, &setting.2);
+            if let Property::Translation(node) = property
+                && self.posing().playing(Property::Path(node)).is_some()
+            {
+                self.message =
+                    Some("A path sets where this node is. Drag the path's points instead".into());
+                continue;
+            }
             if let Property::Rotation(node) = property {
                 self.last_angles.insert(node, Vec3::from_slice(value));
             }

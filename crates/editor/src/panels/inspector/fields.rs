@@ -175,7 +175,10 @@ pub(super) fn field(ui: &mut Ui, session: &mut Session, property: Property) {
                             let response = ui.color_edit_button_rgb(&mut color);
                             response
                                 .widget_info(|| WidgetInfo::labeled(Role::ColorWell, true, &name));
-                            if response.changed() {
+                            // The picker rounds the colour as it opens, which is no change.
+                            let differs =
+                                color.iter().zip(&value).any(|(new, old)| (new - old).abs() > 1e-4);
+                            if response.changed() && differs {
                                 change(session, property, None, &color);
                             }
                             if alpha {

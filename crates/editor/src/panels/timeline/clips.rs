@@ -114,6 +114,7 @@ impl ClipList {
                 }
                 if (row.clicked() || row.secondary_clicked()) && playing != Playing::Clip(clip) {
                     session.playback.choose(&document, Playing::Clip(clip));
+                    session.follow_clip();
                 }
                 rows.push(row);
             }
