@@ -329,6 +329,10 @@ impl Graph {
         chosen.iter().for_each(|plot| {
             plot.paint(&painter, &mut mesh, &self.traces, detail, color(plot), &mut scratch)
         });
+        if !detail.smooth {
+            mesh.reserve_vertices(4 * DOTS);
+            mesh.reserve_triangles(2 * DOTS);
+        }
         for plot in others.iter().chain(&chosen) {
             let most = DOTS / if is_chosen(plot) { chosen.len() } else { count };
             plot.paint_keys(

@@ -165,18 +165,18 @@ impl Plot<'_> {
             stride = if fits {
                 stride
             } else {
-                times[start..].partition_point(|&time| time <= limit).max(1)
+                self.trace.count_while(limit, |time| time <= limit).clamp(start + 1, keys.end)
+                    - start
             };
             let end = start + stride;
             let [low, high] = self.trace.rough_range(start..(end + 1).min(keys.end));
-            let x = self.scale.x(times[if start == keys.start {
-                start
-            } else if end == keys.end {
-                end - 1
-            } else {
-                start + stride / 2
-            }]
-            .into());
+            // Reading a column's middle key would cost a second cache miss.
+            let time = match (start == keys.start, end == keys.end) {
+                (true, _) => times[start],
+                (_, true) => times[end - 1],
+                _ => 0.5 * (times[start] + times[end - 1]),
+            };
+            let x = self.scale.x(time.into());
             let [top, bottom] = [self.y(high) - 0.6, self.y(low) + 0.6]
                 .map(|y| y.clamp(canvas.top() - 1e3, canvas.bottom() + 1e3));
             mesh.vertices.extend([

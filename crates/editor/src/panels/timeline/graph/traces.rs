@@ -34,8 +34,26 @@ pub(in crate::panels::timeline) fn widen(
 
 impl Trace {
     pub(in crate::panels::timeline) fn between(&self, [from, to]: [f32; 2]) -> Range<usize> {
-        let start = self.times.partition_point(|&time| time < from);
-        start..start + self.times[start..].partition_point(|&time| time <= to)
+        let start = self.count_while(from, |time| time < from);
+        start..self.count_while(to, |time| time <= to).max(start)
+    }
+
+    /// How many keys come before a boundary at about `near`. Dense keys are mostly evenly spaced, so
+    /// searching out from a guess misses the cache once, where bisecting would a dozen times.
+    #[inline]
+    pub(super) fn count_while(&self, near: f32, holds: impl Fn(f32) -> bool) -> usize {
+        let times = &self.times[..];
+        let &[first, .., last] = times else { return times.partition_point(|&time| holds(time)) };
+        let guess =
+            (((near - first) / (last - first) * times.len() as f32) as usize).min(times.len());
+        let mut reach = 2;
+        loop {
+            let (low, high) = (guess.saturating_sub(reach), times.len().min(guess + reach));
+            if (low == 0 || holds(times[low])) && (high == times.len() || !holds(times[high])) {
+                return low + times[low..high].partition_point(|&time| holds(time));
+            }
+            reach *= 8;
+        }
     }
 
     /// The least and the greatest of some keys.
@@ -236,6 +254,10 @@ mod tests {
                 kept.times == fresh.times
                     && kept.values.iter().zip(&fresh.values).all(|(a, b)| (a - b).abs() < 1e-2)
             );
+            let ends = [(); 2].map(|()| 8.0 * rng.f32() - 1.0);
+            let inside =
+                (0..kept.times.len()).filter(|&key| (ends[0]..=ends[1]).contains(&kept.times[key]));
+            assert!(kept.between(ends).eq(inside));
             let keys = rng.usize(..40)..rng.usize(41..=kept.times.len());
             let exact = kept.values[keys.clone()]
                 .iter()
