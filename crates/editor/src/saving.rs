@@ -34,6 +34,8 @@ impl Workspace {
     pub(crate) fn intend(&mut self, intent: Intent) {
         if self.saving.is_some() {
             self.after_saving = Some(intent);
+        } else if self.session.as_ref().is_some_and(|session| !session.held.is_empty()) {
+            self.dialog = Some(Dialog::Ask(Question::Unkeyed(intent)));
         } else if self.is_unsaved() {
             self.dialog = Some(Dialog::Ask(Question::Unsaved(intent)));
         } else {
@@ -116,8 +118,13 @@ impl Workspace {
         if let Some(session) = self.session.as_mut().filter(|session| session.id == id) {
             let more =
                 Vec::from_iter(notices.iter().map(|notice| format!(", but {notice}"))).concat();
+            let unkeyed = if session.held.is_empty() {
+                ""
+            } else {
+                " without the changes that are not keyed"
+            };
             (session.message, self.problem) =
-                (Some(format!("Saved {}{more}", file_name(&path))), None);
+                (Some(format!("Saved {}{unkeyed}{more}", file_name(&path))), None);
             session.content.notices.extend(
                 notices
                     .into_iter()

@@ -355,6 +355,9 @@ fn a_rig_with_no_clips_keeps_its_rest_pose_and_is_keyed_with_nothing_selected() 
     desk.click(Role::ListItem, "Upper");
     desk.transform(Key::R, Key::Z, "45");
     desk.press(Key::Escape);
+    desk.press_with(Modifiers::COMMAND, Key::N);
+    assert!(desk.says("Drop the changes that are not keyed?"));
+    desk.press(Key::Enter);
     desk.press(Key::I);
     let saved = desk.saved(&folder, "twist.glb");
     assert!(saved.nodes.iter().all(|node| node.rest.rotation == glam::Quat::IDENTITY));

@@ -3,7 +3,9 @@
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use egui::{Align, Layout, Ui};
-use egui_material_icons::icons::{ICON_ARROW_UPWARD, ICON_DEPLOYED_CODE, ICON_FOLDER};
+use egui_material_icons::icons::{
+    ICON_ARROW_UPWARD, ICON_DEPLOYED_CODE, ICON_FOLDER, ICON_IMAGE, ICON_MUSIC_NOTE,
+};
 
 use super::Wanted;
 use crate::{
@@ -74,7 +76,12 @@ impl Browser {
                     paint_icon(
                         ui,
                         icon,
-                        if *is_file { ICON_DEPLOYED_CODE } else { ICON_FOLDER },
+                        match (*is_file, self.wanted) {
+                            (false, _) => ICON_FOLDER,
+                            (_, Wanted::Sound) => ICON_MUSIC_NOTE,
+                            (_, Wanted::Environment) => ICON_IMAGE,
+                            _ => ICON_DEPLOYED_CODE,
+                        },
                         if *is_file { theme::ACCENT } else { theme::DIM },
                     );
                     paint_line(ui, text, &name, theme::BODY, theme::TEXT);

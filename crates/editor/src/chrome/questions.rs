@@ -10,6 +10,7 @@ use super::{Wanted, dialogs::heading};
 use crate::{loading::file_name, saving::Intent, theme, workspace::Workspace};
 
 pub(crate) enum Question {
+    Unkeyed(Intent),
     Unsaved(Intent),
     ChangedOnDisk(PathBuf),
     Replace(PathBuf),
@@ -22,6 +23,7 @@ impl Question {
         let open =
             workspace.session.as_ref().map(|session| session.origin.name()).unwrap_or_default();
         let (title, detail, answers): (String, String, &[&str]) = match self {
+            Self::Unkeyed(_) => ("Drop the changes that are not keyed?".into(), "Only keys are saved.".into(), &["Cancel", "Drop Them"]),
             Self::Unsaved(_) => (format!("Save the changes to {open}?"), "They will be lost otherwise.".into(), &["Save", "Don't Save", "Cancel"]),
             Self::ChangedOnDisk(_) => (
                 format!("{open} has changed on disk"),
@@ -49,6 +51,10 @@ impl Question {
 
     pub(super) fn answer(self, answer: Option<usize>, workspace: &mut Workspace) {
         match (self, answer) {
+            (Self::Unkeyed(intent), Some(1)) => {
+                workspace.run(crate::commands::Command::DropUnkeyed);
+                workspace.intend(intent);
+            }
             (Self::Unsaved(intent), Some(0)) => {
                 workspace.after_saving = Some(intent);
                 workspace.save();
