@@ -148,6 +148,12 @@ pub enum LightKind {
     Spot,
 }
 
+impl Node {
+    pub(crate) fn rest_matrix(&self) -> Affine3A {
+        self.matrix.unwrap_or_else(|| self.rest.matrix())
+    }
+}
+
 impl Document {
     /// What a pose needs of it, other than clips.
     pub(crate) fn without_clips(&self) -> Self {

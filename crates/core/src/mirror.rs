@@ -74,9 +74,7 @@ fn bound_frames(document: &Document, nodes: &[NodeId]) -> Vec<Affine3A> {
     }
     for &id in nodes {
         let node = &document.nodes[id];
-        let hanging = node
-            .parent
-            .map(|parent| frames[parent] * node.matrix.unwrap_or_else(|| node.rest.matrix()));
+        let hanging = node.parent.map(|parent| frames[parent] * node.rest_matrix());
         frames[id] = bound.get(&id).copied().or(hanging).unwrap_or(frames[id]);
     }
     frames

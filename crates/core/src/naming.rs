@@ -48,6 +48,16 @@ const SLOTS: [&str; Slot::ALL.len()] =
     ["base-color", "finish", "normal", "occlusion", "emissive", "transmission"];
 
 impl Owner {
+    /// A node's materials, its light and its camera.
+    pub fn shown_by<'a>(
+        document: &'a Document,
+        node: &crate::Node,
+    ) -> impl Iterator<Item = Self> + use<'a> {
+        let primitives = node.mesh.into_iter().flat_map(|mesh| &document.meshes[mesh].primitives);
+        let materials = primitives.filter_map(|primitive| primitive.material).map(Self::Material);
+        materials.chain(node.light.map(Self::Light)).chain(node.camera.map(Self::Camera))
+    }
+
     /// Everything about it that can be keyed.
     pub fn properties(self, document: &Document) -> Vec<Property> {
         use Property::*;

@@ -117,7 +117,6 @@ commands! {
         KeyPosition "Key Position" [] maya [shift(W)] "",
         KeyRotation "Key Rotation" [] maya [shift(E)] "",
         KeyScale "Key Scale" [] maya [shift(R)] "",
-        KeyChanged "Key Unkeyed Changes" [] "Keep what has been changed on this frame",
         DropUnkeyed "Drop Unkeyed Changes" [] "Go back to what the clip shows",
         MirrorPose "Mirror Pose" [ctrl(M)] "Exchange left and right, for the selection or the whole rig",
         ResetPose "Reset to Rest" [alt(R)] "For the selection or the whole rig",

@@ -163,7 +163,7 @@ impl Editor {
         let (mut is_modal, is_filling) = (false, self.panels.timeline.is_busy());
         if let Some(session) = &mut self.workspace.session {
             is_modal = session.editing.is_modal || session.editing.working.is_some();
-            self.panels.timeline.settle(Some(session));
+            self.panels.timeline.settle(session);
             // A panel that comes after the viewport may have changed what it should show.
             if session.settle(at_rest) {
                 context.request_repaint();

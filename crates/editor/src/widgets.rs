@@ -25,6 +25,11 @@ pub(crate) fn paint_icon(ui: &Ui, rect: Rect, icon: MaterialIcon, color: Color32
     ui.painter().text(rect.center(), Align2::CENTER_CENTER, icon.codepoint, theme::ICON, color);
 }
 
+/// What people see a property's numbers multiplied by.
+pub(crate) fn unit(property: inbetween_core::Property) -> f32 {
+    if property.is_angle() { 1f32.to_degrees() } else { 1.0 }
+}
+
 /// The shape of a key, with a soft edge.
 pub(crate) fn add_diamond(mesh: &mut egui::Mesh, centre: egui::Pos2, radius: f32, color: Color32) {
     let first = mesh.vertices.len() as u32;

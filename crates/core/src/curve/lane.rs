@@ -80,6 +80,12 @@ impl Lane<'_> {
         if place < self.len() && same_time(self.time(place), time) { Ok(place) } else { Err(place) }
     }
 
+    /// The keys from one time to another, with those at either.
+    pub fn between(self, [from, to]: [f32; 2]) -> std::ops::Range<usize> {
+        let start = self.find(from).unwrap_or_else(|place| place);
+        start..self.count_while(|time| time <= to || same_time(time, to))
+    }
+
     /// The time and value of the key on one side of another. In a cycle, an end has one too.
     fn neighbour(self, index: usize, side: usize) -> Option<[f32; 2]> {
         let last = self.len() - 1;

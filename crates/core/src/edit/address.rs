@@ -1,13 +1,16 @@
 //! How an edit says what it is about.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
 
 use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Channel, Outcome, Runs, Selection};
-use crate::{Document, NodeId, Owner, Property, same_time};
+use crate::{Document, NodeId, Owner, Property};
 
 /// An index, or the name of the first object that has it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -285,13 +288,8 @@ impl Scope {
                     if only.is_some_and(|only| only != component) {
                         continue;
                     }
-                    let lane = track.lane(component);
-                    let start = pick.from.map_or(0, |from| {
-                        lane.count_while(|time| time < from && !same_time(time, from))
-                    });
-                    let end = pick.to.map_or(lane.len(), |to| {
-                        lane.count_while(|time| time <= to || same_time(time, to))
-                    });
+                    let times = [pick.from.unwrap_or(f32::MIN), pick.to.unwrap_or(f32::MAX)];
+                    let Range { start, end } = track.lane(component).between(times);
                     let indices = pick.indices.as_deref().unwrap_or(&[[0, usize::MAX]]);
                     let ranges = indices
                         .iter()

@@ -9,20 +9,13 @@ use crate::{Birth, Document, Kind, Node, NodeId, Owner, Scene, Track, Transform}
 
 /// The materials, lights and cameras that some node shows.
 fn in_use(document: &Document) -> BTreeSet<Owner> {
-    let used = |node: &Node| {
-        let primitives = node.mesh.into_iter().flat_map(|mesh| &document.meshes[mesh].primitives);
-        let materials = primitives.filter_map(|primitive| primitive.material).map(Owner::Material);
-        materials.chain(node.light.map(Owner::Light)).chain(node.camera.map(Owner::Camera))
-    };
-    document.nodes.iter().flat_map(used).collect()
+    document.nodes.iter().flat_map(|node| Owner::shown_by(document, node)).collect()
 }
 
 fn rest_world(document: &Document, node: Option<NodeId>) -> Affine3A {
-    let local =
-        |id: NodeId| document.nodes[id].matrix.unwrap_or_else(|| document.nodes[id].rest.matrix());
     node.into_iter()
         .flat_map(|node| document.ancestry(node))
-        .fold(Affine3A::IDENTITY, |below, id| local(id) * below)
+        .fold(Affine3A::IDENTITY, |below, id| document.nodes[id].rest_matrix() * below)
 }
 
 impl Draft<'_> {
@@ -200,10 +193,7 @@ impl Draft<'_> {
         }
         let offset = rest_world(document, parent).inverse()
             * rest_world(document, document.nodes[node].parent);
-        let placed = Transform::nearest(
-            offset
-                * document.nodes[node].matrix.unwrap_or_else(|| document.nodes[node].rest.matrix()),
-        );
+        let placed = Transform::nearest(offset * document.nodes[node].rest_matrix());
         if !offset.is_finite() || !placed.matrix().is_finite() {
             return Err(
                 "the new parent has a scale of zero, so nothing below it can keep its place".into(),

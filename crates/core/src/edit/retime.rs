@@ -20,10 +20,8 @@ impl Draft<'_> {
     ) -> Outcome<Vec<Range<usize>>> {
         let lane = self.track(clip, place).lane(index);
         new.dedup_by(|later, earlier| same_time(later.time, earlier.time));
-        let landing = new.first().zip(new.last()).map(|(first, last)| {
-            let end = lane.count_while(|time| time <= last.time || same_time(time, last.time));
-            lane.find(first.time).unwrap_or_else(|place| place)..end
-        });
+        let landing =
+            new.first().zip(new.last()).map(|(first, last)| lane.between([first.time, last.time]));
         let reach = gone.extent().into_iter().chain(landing);
         let Some(window) = reach.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else {
             return Ok(Vec::new());

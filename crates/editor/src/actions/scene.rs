@@ -98,10 +98,6 @@ impl Session {
             KeyPosition => self.set_keys("Key Position", each(&[Property::Translation])),
             KeyRotation => self.set_keys("Key Rotation", each(&[Property::Rotation])),
             KeyScale => self.set_keys("Key Scale", each(&[Property::Scale])),
-            KeyChanged => self.set_keys(
-                "Key Changes",
-                Vec::from_iter(self.held.keys().map(|&property| (property, None))),
-            ),
             DropUnkeyed => self.adjust("Drop Unkeyed Changes", |session| session.held.clear()),
             CopyPose => {
                 (clipboard.pose, clipboard.sessions[0]) = (self.copy_pose(), self.id);

@@ -13,17 +13,8 @@ impl Session {
     /// The selected nodes, with their materials, lights and cameras.
     pub(crate) fn selected_owners(&self) -> BTreeSet<Owner> {
         let document = self.stage.document();
-        let owners = |id: usize| {
-            let node = &document.nodes[id];
-            let primitives =
-                node.mesh.into_iter().flat_map(|mesh| &document.meshes[mesh].primitives);
-            let materials =
-                primitives.filter_map(|primitive| primitive.material.map(Owner::Material));
-            materials
-                .chain(node.light.map(Owner::Light))
-                .chain(node.camera.map(Owner::Camera))
-                .chain([Owner::Node(id)])
-        };
+        let owners =
+            |id: usize| Owner::shown_by(document, &document.nodes[id]).chain([Owner::Node(id)]);
         self.focus.selection().flat_map(owners).collect()
     }
 
@@ -77,17 +68,17 @@ impl Session {
     pub(crate) fn keys_between(
         &self,
         channels: impl IntoIterator<Item = (usize, Channel)>,
-        [from, to]: [f32; 2],
+        times: [f32; 2],
     ) -> Selection {
         let mut selection = Selection::default();
         for (track, channel) in channels
             .into_iter()
             .filter_map(|(place, channel)| Some((self.clip()?.1.tracks.get(place)?, channel)))
         {
-            let lane = track.lane(channel.component);
-            let start = lane.find(from).unwrap_or_else(|place| place);
-            let end = lane.count_while(|time| time <= to || inbetween_core::same_time(time, to));
-            selection.add(channel, (!track.locked).then_some(start..end));
+            selection.add(
+                channel,
+                (!track.locked).then(|| track.lane(channel.component).between(times)),
+            );
         }
         selection
     }

@@ -10,7 +10,7 @@ use super::figure;
 use crate::{
     session::{KeyState, Session},
     theme,
-    widgets::{diamond, menu_row, paint_line, property as row},
+    widgets::{diamond, menu_row, paint_line, property as row, unit},
 };
 
 /// Room for the key button.
@@ -228,7 +228,7 @@ fn number(
     width: f32,
     name: &str,
 ) {
-    let unit = if property.is_angle() { 1f32.to_degrees() } else { 1.0 };
+    let unit = unit(property);
     let (unlimited, [least, most]) = (value == f32::INFINITY, property.limits());
     let mut shown = if unlimited { 0.0 } else { value * unit };
     let speed = match property {

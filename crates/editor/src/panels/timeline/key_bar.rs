@@ -6,16 +6,14 @@ use inbetween_core::{
     edit::{Channel, Edit, Scope},
 };
 
-use super::{
-    graph::{Graph, unit},
-    transport::caption,
-};
+use super::{graph::Graph, transport::caption};
 use crate::{
     chrome::{
         TANGENTS, easing_menu, extrapolation_menu, rotation_menu, set_tangents, set_weighted,
     },
     commands::Command,
     session::{Action, Session},
+    widgets::unit,
     workspace::Workspace,
 };
 

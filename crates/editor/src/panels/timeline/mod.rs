@@ -59,10 +59,8 @@ impl Timeline {
     }
 
     /// Ends the frame. A gesture whose panel was not shown is over.
-    pub(crate) fn settle(&mut self, session: Option<&Session>) {
-        self.gesture.take_if(|(_, gesture)| {
-            gesture.is_modal() && session.is_none_or(|session| !session.editing.is_modal)
-        });
+    pub(crate) fn settle(&mut self, session: &Session) {
+        self.gesture.take_if(|(_, gesture)| gesture.is_modal() && !session.editing.is_modal);
     }
 
     pub(crate) fn look_at(&mut self, seconds: [f64; 2]) {
@@ -196,7 +194,7 @@ impl Timeline {
             let shows_all = start <= 0.0 && end + 1e-3 >= session.playback.seconds()[1];
             self.seconds = if shows_all { [0.0, 1.1 * time] } else { [first, first + end - start] };
         }
-        match (wish, session.selected_span()) {
+        match (wish, wish.and_then(|_| session.selected_span())) {
             (Some(Command::FrameSelectedKeys), Some([first, last])) => {
                 let margin = (0.1 * f64::from(last - first)).max(4.0 / session.playback.rate().0);
                 self.seconds = [(f64::from(first) - margin).max(0.0), f64::from(last) + margin];

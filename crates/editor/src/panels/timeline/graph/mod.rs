@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use egui::{Align2, Color32, Mesh, Rect, Response, Ui, pos2};
 use inbetween_core::{
-    Clip, Property,
+    Clip,
     edit::{Channel, Selection},
 };
 
@@ -22,7 +22,12 @@ use super::{
     rows::channel_color,
     scale::Scale,
 };
-use crate::{commands::Command, session::Session, theme, widgets::grouped};
+use crate::{
+    commands::Command,
+    session::Session,
+    theme,
+    widgets::{grouped, unit},
+};
 
 /// More curves than this could not be told apart.
 const MOST_CURVES: usize = 600;
@@ -42,11 +47,6 @@ pub(super) struct Graph {
     fitted: Option<(Vec<Channel>, [bool; 2])>,
     /// The middle and half the height of each curve. They stay as they are during a drag.
     norms: HashMap<Channel, [f32; 2]>,
-}
-
-/// What people see a property's numbers multiplied by.
-pub(super) fn unit(property: Property) -> f32 {
-    if property.is_angle() { 1f32.to_degrees() } else { 1.0 }
 }
 
 impl Graph {

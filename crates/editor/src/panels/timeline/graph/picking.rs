@@ -8,12 +8,13 @@ use inbetween_core::{
     edit::{Channel, Edit, Pick, Scope, Selection, Side},
 };
 
-use super::{Graph, plot::Plot, unit};
+use super::{Graph, plot::Plot};
 use crate::{
     commands::Command,
     modal::Modal,
     panels::timeline::drag::{Gesture, HandleDrag, Lift, select},
     session::Session,
+    widgets::unit,
 };
 
 const GRIP: f32 = 8.0;

@@ -7,7 +7,7 @@ use super::{
     Graph, Scale,
     plot::{Detail, line},
 };
-use crate::{session::Session, theme};
+use crate::{session::Session, theme, widgets::unit};
 
 /// How fast a whole property is changing, per second: a distance, or for a rotation an angle in degrees.
 fn speed(document: &Document, track: &Track, time: f64, step: f64) -> f32 {
@@ -25,7 +25,7 @@ fn speed(document: &Document, track: &Track, time: f64, step: f64) -> f32 {
     } else {
         apart(1.0)
     };
-    distance * if track.property.is_angle() { 1f32.to_degrees() } else { 1.0 } / (2.0 * step) as f32
+    distance * unit(track.property) / (2.0 * step) as f32
 }
 
 impl Graph {
