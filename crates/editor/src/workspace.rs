@@ -268,7 +268,7 @@ impl Workspace {
         if files.map(|file| Stamp::of(&file)).eq(session.content.stamps.iter().copied()) {
             return;
         }
-        if session.history.is_unsaved() || session.is_mid_gesture() {
+        if session.history.is_unsaved() || session.is_mid_gesture() || !session.held.is_empty() {
             session.message = Some(format!(
                 "{} has changed on disk. It is not reloaded, since you have unsaved changes",
                 session.origin.name()

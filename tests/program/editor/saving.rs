@@ -29,6 +29,17 @@ fn opening_another_scene_asks_first_and_can_save_on_the_way() {
 }
 
 #[test]
+fn a_file_that_changed_on_disk_is_not_reloaded_over_a_pose_that_is_not_keyed() {
+    let folder = Folder::new();
+    let mut desk = Desk::twist(&folder);
+    desk.click(Role::ListItem, "Upper");
+    desk.enter("Rotation Z", "30");
+    folder.write_twist("twist.glb", |json| json["nodes"][3]["name"] = "Theirs".into());
+    desk.until("the change is noticed", |desk| desk.says("It is not reloaded"));
+    assert_eq!(desk.number(Role::SpinButton, "Rotation Z").round(), 30.0);
+}
+
+#[test]
 fn a_file_that_changed_on_disk_is_neither_reloaded_over_the_work_nor_overwritten_unasked() {
     let folder = Folder::new();
     let mut desk = changed(&folder);
