@@ -24,12 +24,33 @@ pub struct Document {
     pub cameras: Vec<Camera>,
     pub lights: Vec<Light>,
     pub clips: Vec<Clip>,
+    pub lighting: Lighting,
     /// The model faces -Z, as VRM 0 avatars do, instead of +Z.
     pub faces_away: bool,
     /// The file that it was read from, and then each file that was imported into it.
     pub sources: Vec<Source>,
     /// Where the objects that edits added came from, oldest first. Any other is new.
     pub lineage: Vec<Birth>,
+}
+
+/// How surfaces are divided to solve for bounced light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lighting {
+    /// In metres. With none, it follows from the scene.
+    pub patch_size: Option<f32>,
+    /// Whether patches are divided further where their neighbours disagree.
+    pub adaptive: bool,
+}
+
+impl Lighting {
+    /// The least and the greatest patch size.
+    pub const PATCH_SIZES: [f32; 2] = [1e-4, 1e4];
+}
+
+impl Default for Lighting {
+    fn default() -> Self {
+        Self { patch_size: None, adaptive: true }
+    }
 }
 
 /// A file as it was read. Only the format that read it knows the type.
@@ -85,6 +106,8 @@ pub struct Node {
     pub skin: Option<usize>,
     pub camera: Option<usize>,
     pub light: Option<usize>,
+    /// It measures the light that falls on its origin, facing its +Y.
+    pub meter: bool,
     /// The rest weight of each of the mesh's morph targets.
     pub weights: Vec<f32>,
     /// Hides the node and everything below it.
@@ -133,7 +156,7 @@ pub struct Light {
     pub name: String,
     pub kind: LightKind,
     pub color: Vec3,
-    /// Lux for a directional light, candela for the others.
+    /// Lux for a directional light or a sky, candela for the others.
     pub intensity: f32,
     /// Infinite if the file gives none.
     pub range: f32,
@@ -146,6 +169,16 @@ pub enum LightKind {
     Directional,
     Point,
     Spot,
+    /// Even over the world's upper hemisphere, however its node is turned. Its intensity is what it
+    /// gives an open, level surface.
+    Sky,
+}
+
+impl LightKind {
+    /// Whether it is infinitely far away, and so is measured in lux and has no range.
+    pub fn is_distant(self) -> bool {
+        matches!(self, Self::Directional | Self::Sky)
+    }
 }
 
 impl Node {

@@ -33,7 +33,8 @@ pub use curve::{
 };
 pub use deform::{Deformer, Skinning, enclosed_volume, split_rotation};
 pub use document::{
-    Birth, Camera, Counts, Document, Kind, Lens, Light, LightKind, Node, Scene, Skin, Source,
+    Birth, Camera, Counts, Document, Kind, Lens, Light, LightKind, Lighting, Node, Scene, Skin,
+    Source,
 };
 pub use frame_rate::FrameRate;
 pub use material::{AlphaMode, Image, Material, Sampler, Shading, Slot, Texture, TextureUse, Wrap};

@@ -220,7 +220,7 @@ impl LightField {
     pub(crate) fn applies_to(self, kind: LightKind) -> bool {
         match self {
             Self::Color | Self::Intensity => true,
-            Self::Range => kind != LightKind::Directional,
+            Self::Range => !kind.is_distant(),
             Self::InnerCone | Self::OuterCone => kind == LightKind::Spot,
         }
     }

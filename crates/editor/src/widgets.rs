@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, FontId, Rect, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 use egui_material_icons::{MaterialIcon, icons::*};
-use inbetween_core::Node;
+use inbetween_core::{Document, LightKind, NodeId};
 
 use crate::{
     commands::{Command, Keymap},
@@ -189,7 +189,12 @@ pub(crate) fn grouped(count: usize) -> String {
 }
 
 /// A node's icon, its colour, and what kind of thing it is.
-pub(crate) fn node_kind(node: &Node, is_joint: bool) -> (MaterialIcon, Color32, &'static str) {
+pub(crate) fn node_kind(
+    document: &Document,
+    id: NodeId,
+    is_joint: bool,
+) -> (MaterialIcon, Color32, &'static str) {
+    let node = &document.nodes[id];
     match (node.mesh, node.camera, node.light) {
         (Some(_), ..) => (
             ICON_DEPLOYED_CODE,
@@ -197,7 +202,11 @@ pub(crate) fn node_kind(node: &Node, is_joint: bool) -> (MaterialIcon, Color32, 
             if node.skin.is_some() { "Skinned mesh" } else { "Mesh" },
         ),
         (_, Some(_), _) => (ICON_VIDEOCAM, Color32::from_rgb(190, 160, 240), "Camera"),
+        (.., Some(light)) if document.lights[light].kind == LightKind::Sky => {
+            (ICON_CLOUD, Color32::from_rgb(140, 195, 245), "Sky")
+        }
         (.., Some(_)) => (ICON_LIGHTBULB, theme::WARNING, "Light"),
+        _ if node.meter => (ICON_SPEED, Color32::from_rgb(110, 225, 215), "Light meter"),
         _ if is_joint => (ICON_FEMUR, Color32::from_rgb(160, 185, 230), "Joint"),
         _ => (ICON_ADJUST, theme::DIM, "Empty"),
     }

@@ -94,7 +94,11 @@ impl Rig {
             if index > 0 {
                 uniform.color *= shot.dimming;
             }
-            if look.shadows && !casters.is_empty() && uniform.color.max_element() > 0.0 {
+            if look.shadows
+                && light.kind != LightKind::Sky
+                && !casters.is_empty()
+                && uniform.color.max_element() > 0.0
+            {
                 rig.add_shadow(
                     &mut uniform,
                     &shadow_eyes(light, position, axis, casters, shadow_side),
@@ -168,6 +172,7 @@ impl LightUniform {
         };
         match light.kind {
             LightKind::Directional => Self { position: -axis, ..everywhere },
+            LightKind::Sky => Self { position: Vec3::Y, ..everywhere },
             LightKind::Point => local,
             LightKind::Spot => {
                 let sharpness = (light.inner_cone.cos() - light.outer_cone.cos()).max(1e-3).recip();

@@ -4,7 +4,7 @@
 //! over a thousand, and a sun at more still.
 
 use glam::Vec3;
-use inbetween_core::{LightKind, Poser};
+use inbetween_core::Poser;
 use inbetween_formats::Notice;
 
 use crate::Stage;
@@ -27,8 +27,7 @@ impl Stage {
                 let distance = Vec3::from(poser.pose().worlds[node].translation)
                     .distance(footing.centre)
                     .max(0.5 * footing.radius);
-                let falloff =
-                    if light.kind == LightKind::Directional { 1.0 } else { distance.powi(-2) };
+                let falloff = if light.kind.is_distant() { 1.0 } else { distance.powi(-2) };
                 Some(light.intensity * light.color.max_element() * falloff)
             });
             let lux: f32 = lux.sum();

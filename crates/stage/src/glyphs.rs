@@ -1,16 +1,17 @@
-//! Small drawings that mark lights and cameras.
+//! Small drawings that mark lights, light meters and cameras.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Quat, Vec2, Vec3, Vec4};
 use inbetween_core::{LightKind, NodeId, Transform};
 use inbetween_render::{SELECTION_COLOR, Stroke};
 
 use crate::{Stage, View, view::Visibility};
 
 const LIGHT_COLOR: Vec4 = Vec4::new(1.0, 0.85, 0.35, 0.9);
+const METER_COLOR: Vec4 = Vec4::new(0.35, 0.9, 0.85, 0.9);
 const CAMERA_COLOR: Vec4 = Vec4::new(0.7, 0.75, 0.85, 0.9);
 
 impl Stage {
-    /// The lights and cameras that the view marks. It does not mark the one that it looks through.
+    /// The nodes that the view marks. It does not mark the camera that it looks through.
     pub(crate) fn marked<'a>(
         &'a self,
         view: &'a View,
@@ -20,7 +21,7 @@ impl Stage {
             let node = &self.document.nodes[id];
             view.display.glyphs
                 && visibility.shown[id]
-                && node.light.or(node.camera).is_some()
+                && (node.light.or(node.camera).is_some() || node.meter)
                 && self.anchor(id) != view.eye.position
         })
     }
@@ -37,9 +38,17 @@ impl Stage {
                     view.eye.focus
                 };
             let light = self.document.nodes[node].light.map(|light| &self.pose().lights[light]);
-            let own_color = if light.is_some() { LIGHT_COLOR } else { CAMERA_COLOR };
+            let is_meter = self.document.nodes[node].meter;
+            let (own_color, rotation) = match light {
+                Some(light) if light.kind == LightKind::Sky => (LIGHT_COLOR, Quat::IDENTITY),
+                Some(_) => (LIGHT_COLOR, rotation),
+                None => (if is_meter { METER_COLOR } else { CAMERA_COLOR }, rotation),
+            };
             let color = if view.focus.is_selected(node) { SELECTION_COLOR } else { own_color };
             let lines = match light.map(|light| (light.kind, light.outer_cone)) {
+                None if is_meter => arc(16, Vec3::X * 0.35, Vec3::Z * 0.35)
+                    .chain([[Vec3::ZERO, Vec3::Y * 0.8]])
+                    .collect(),
                 None => cone(
                     &[(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
                         .map(|corner| Vec2::from(corner) * Vec2::new(0.5, 0.35)),
@@ -48,6 +57,10 @@ impl Stage {
                     cone(&ring().map(|around| around * angle.clamp(0.05, 1.0).tan()))
                 }
                 Some((LightKind::Directional, _)) => vec![[Vec3::ZERO, Vec3::NEG_Z * 1.5]],
+                Some((LightKind::Sky, _)) => {
+                    let [x, y, z] = Vec3::AXES.map(|axis| axis * 0.6);
+                    arc(16, x, z).chain(arc(8, x, y)).chain(arc(8, z, y)).collect()
+                }
                 Some((LightKind::Point, _)) => {
                     Vec3::AXES.map(|axis| [axis * 0.35, axis * -0.35]).into()
                 }
@@ -66,6 +79,15 @@ impl Stage {
 
 fn ring() -> [Vec2; 8] {
     std::array::from_fn(|step| Vec2::from_angle(step as f32 * std::f32::consts::FRAC_PI_4))
+}
+
+/// Some sixteenths of a circle about the origin, from one radius toward another.
+fn arc(steps: u8, from: Vec3, toward: Vec3) -> impl Iterator<Item = [Vec3; 2]> {
+    let point = move |step: u8| {
+        let turned = Vec2::from_angle(f32::from(step) * std::f32::consts::FRAC_PI_8);
+        from * turned.x + toward * turned.y
+    };
+    (0..steps).map(move |step| [step, step + 1].map(point))
 }
 
 /// Lines from the origin to a rim one unit down -Z, and round the rim.

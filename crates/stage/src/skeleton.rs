@@ -21,7 +21,8 @@ impl Skeleton {
         let mut is_joint = document.joint_mask();
         if !order.iter().any(|&node| is_joint[node]) {
             order.iter().for_each(|&id| {
-                is_joint[id] = document.nodes[id].camera.or(document.nodes[id].light).is_none()
+                let node = &document.nodes[id];
+                is_joint[id] = node.camera.or(node.light).is_none() && !node.meter
             });
         }
         let (mut above, mut joints) = (vec![None; is_joint.len()], Vec::new());

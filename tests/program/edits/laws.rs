@@ -38,7 +38,7 @@ fn described(document: &Document) -> Vec<String> {
                 .map(|property| (property.name(), property.rest(document))),
         )
     };
-    let mut lines = Vec::new();
+    let mut lines = vec![format!("{:?}", document.lighting)];
     for &id in &nodes {
         let node = &document.nodes[id];
         let joints = node.skin.map(|skin| {
@@ -57,6 +57,7 @@ fn described(document: &Document) -> Vec<String> {
             scale,
             &node.weights,
             node.hidden,
+            node.meter,
         );
         lines.push(format!("{} {rest:?} {} {joints:?}", node.name, node.children.len()));
         lines.extend(node.light.map(|light| format!("{:?}", document.lights[light])));

@@ -2,6 +2,7 @@
 
 mod curves;
 mod laws;
+mod lighting;
 mod random;
 mod saving;
 mod scenes;
@@ -19,6 +20,13 @@ use crate::Folder;
 
 fn example(name: &str) -> Document {
     Example::named(name).unwrap().open().unwrap().document
+}
+
+fn importing(mut document: Document, other: &Document) -> Document {
+    let content = Some(other.clone().into());
+    let import = Edit::Import { file: "other.glb".into(), scene: None, content };
+    document.apply(&[import], &mut Default::default()).unwrap();
+    document
 }
 
 fn parse(edits: Value) -> Vec<Edit> {

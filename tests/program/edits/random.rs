@@ -51,7 +51,7 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
     };
     let pick =
         |rng: &mut Rng, words: &str| any(rng, &Vec::from_iter(words.split(' ').map(String::from)));
-    let json = match rng.u8(..46) {
+    let json = match rng.u8(..48) {
         0..8 => merged(json!({"op": "set-key", "clip": clip?, "time": time}), valued(rng)?),
         8..10 => merged(json!({"op": "set-value"}), valued(rng)?),
         10 => merged(json!({"op": "insert-key", "time": time}), keyed(rng)?),
@@ -102,7 +102,7 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
             json!({"op": "paste-pose", "clip": clip?, "time": time, "nodes": [node?], "from-clip": flag.then_some(0), "from-time": share, "mirror": rng.bool()})
         }
         30..33 => {
-            json!({"op": "add", "kind": pick(rng, "cube cone plane point-light spot-light sun camera empty"), "parent": node.filter(|_| flag)})
+            json!({"op": "add", "kind": pick(rng, "cube cone plane point-light spot-light sun sky light-meter camera empty"), "parent": node.filter(|_| flag)})
         }
         33 => {
             return Some(Edit::Import {
@@ -134,6 +134,9 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
                 start: share,
                 content: Some(crate::wav(rng.usize(1..99)).into()),
             });
+        }
+        45..47 => {
+            json!({"op": "set-lighting", "patch-size": any(rng, &[None, Some(0.0), Some(share)])?, "adaptive": rng.bool().then_some(flag)})
         }
         _ => json!({"op": "rename-clip", "clip": clip?, "name": name}),
     };

@@ -2,17 +2,6 @@
 
 use super::*;
 
-fn importing(document: Document, other: &Document) -> Document {
-    let (mut document, content) = (document, Some(other.clone().into()));
-    document
-        .apply(
-            &[Edit::Import { file: "other.glb".into(), scene: None, content }],
-            &mut Default::default(),
-        )
-        .unwrap();
-    document
-}
-
 #[test]
 fn every_shape_is_closed_and_faces_outward() {
     use std::f64::consts::PI;

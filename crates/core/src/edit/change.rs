@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{Applied, Channel, Outcome, Ref};
 use crate::{
-    Birth, Camera, Clip, Document, Image, Key, Keys, Light, Material, Mesh, Node, NodeId, Property,
-    Scene, Skin, Source, Tangent, Texture, Track,
+    Birth, Camera, Clip, Document, Image, Key, Keys, Light, Lighting, Material, Mesh, Node, NodeId,
+    Property, Scene, Skin, Source, Tangent, Texture, Track,
 };
 
 /// What edits have made out of date.
@@ -62,6 +62,7 @@ pub(super) enum Change {
     Images(Splice<Image>),
     Cameras(Splice<Camera>),
     Lights(Splice<Light>),
+    Lighting(Lighting),
     Sources(Splice<Source>),
     Lineage(Splice<Birth>),
     Clips(Splice<Clip>),
@@ -116,6 +117,7 @@ impl Change {
             Self::Images(splice) => splice.swap(&mut document.images),
             Self::Cameras(splice) => splice.swap(&mut document.cameras),
             Self::Lights(splice) => splice.swap(&mut document.lights),
+            Self::Lighting(lighting) => std::mem::swap(lighting, &mut document.lighting),
             Self::Sources(splice) => splice.swap(&mut document.sources),
             Self::Lineage(splice) => splice.swap(&mut document.lineage),
             Self::Clips(splice) => {

@@ -152,6 +152,7 @@ impl Draft<'_> {
                 *mirror,
             ),
             SetValue { address, value } => self.set_value(address, value),
+            SetLighting { patch_size, adaptive } => self.set_lighting(*patch_size, *adaptive),
             Add { kind, name, parent, position, scene } => {
                 self.add(*kind, name.as_deref(), parent.as_ref(), *position, scene.as_ref())
             }

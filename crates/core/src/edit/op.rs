@@ -182,6 +182,13 @@ pub enum Edit {
         address: Address,
         value: Value,
     },
+    /// Chooses how surfaces are divided to solve for bounced light. What it leaves out stays.
+    SetLighting {
+        /// In metres. Zero leaves it to the scene.
+        patch_size: Option<f32>,
+        /// Whether patches are divided further where their neighbours disagree.
+        adaptive: Option<bool>,
+    },
     /// Adds a node.
     Add {
         kind: Addition,

@@ -22,14 +22,19 @@ pub enum Addition {
     PointLight,
     SpotLight,
     Sun,
+    Sky,
+    LightMeter,
     Camera,
     Empty,
 }
 
 impl Addition {
-    pub const ALL: [Self; 11] = {
+    pub const ALL: [Self; 13] = {
         use Addition::*;
-        [Cube, Sphere, Cylinder, Cone, Torus, Plane, PointLight, SpotLight, Sun, Camera, Empty]
+        [
+            Cube, Sphere, Cylinder, Cone, Torus, Plane, PointLight, SpotLight, Sun, Sky,
+            LightMeter, Camera, Empty,
+        ]
     };
 
     pub fn label(self) -> &'static str {
@@ -43,6 +48,8 @@ impl Addition {
             "Point Light",
             "Spot Light",
             "Sun",
+            "Sky",
+            "Light Meter",
             "Camera",
             "Empty",
         ][self as usize]
@@ -151,6 +158,7 @@ impl Draft<'_> {
             String::from,
         );
         let (id, mut node) = (document.nodes.len(), Node { name: name.clone(), ..Node::default() });
+        node.meter = kind == Addition::LightMeter;
         node.rest.translation = position.unwrap_or_default().into();
         if !node.rest.translation.is_finite() {
             return Err("\"position\" must be within ±3.4e38".into());
@@ -159,6 +167,7 @@ impl Draft<'_> {
             Addition::PointLight => Some((LightKind::Point, 10.0)),
             Addition::SpotLight => Some((LightKind::Spot, 20.0)),
             Addition::Sun => Some((LightKind::Directional, 2.0)),
+            Addition::Sky => Some((LightKind::Sky, 2.0)),
             _ => None,
         };
         if let Some(geometry) = kind.geometry() {
@@ -186,7 +195,7 @@ impl Draft<'_> {
             let light = Light {
                 name,
                 kind,
-                color: Vec3::ONE,
+                color: if kind == LightKind::Sky { Vec3::new(0.7, 0.83, 1.0) } else { Vec3::ONE },
                 intensity,
                 range: f32::INFINITY,
                 inner_cone: 0.0,

@@ -1,4 +1,4 @@
-//! Rest values.
+//! Rest values, and the settings that no clip keys.
 
 use glam::{Quat, Vec3};
 
@@ -6,10 +6,25 @@ use super::{
     Address, Change, Draft, Outcome, Value,
     change::Splice,
     keying::{check_value, unit_quaternion},
+    within,
 };
-use crate::{Property, RotationOrder};
+use crate::{Lighting, Property, RotationOrder};
 
 impl Draft<'_> {
+    pub(super) fn set_lighting(&mut self, size: Option<f32>, adaptive: Option<bool>) -> Outcome {
+        let old = self.document.lighting;
+        let patch_size = match size {
+            None => old.patch_size,
+            Some(0.0) => None,
+            Some(size) => Some(within("patch-size", size, Lighting::PATCH_SIZES)?),
+        };
+        let new = Lighting { patch_size, adaptive: adaptive.unwrap_or(old.adaptive) };
+        if new != old {
+            self.push(Change::Lighting(new));
+        }
+        Ok(())
+    }
+
     pub(super) fn set_value(&mut self, address: &Address, value: &Value) -> Outcome {
         let property = address.property(self.document)?;
         if property.needs_keys() {

@@ -216,6 +216,8 @@ impl Session {
             Addition::Camera => eye.position,
             Addition::PointLight => Vec3::new(1.0, 2.5, 1.0),
             Addition::SpotLight | Addition::Sun => Vec3::Y * 3.0,
+            Addition::Sky => Vec3::Y * 4.0,
+            Addition::LightMeter => Vec3::Y * 0.8,
             Addition::Plane | Addition::Empty => Vec3::ZERO,
             Addition::Torus => Vec3::Y * 0.125,
             _ => Vec3::Y * 0.5,

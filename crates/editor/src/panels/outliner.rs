@@ -229,7 +229,7 @@ impl Outliner {
         {
             session.adjust("Isolate", |session| session.toggle_isolated(Some(id)));
         }
-        let (kind, color, _) = node_kind(node, session.is_joint[id]);
+        let (kind, color, _) = node_kind(&document, id, session.is_joint[id]);
         let opacity = if is_shown(session, id) { 1.0 } else { 0.4 };
         paint_icon(ui, icon, kind, color.gamma_multiply(opacity));
         paint_line(

@@ -10,6 +10,7 @@ mod builder;
 mod container;
 mod draco;
 mod json;
+mod lighting;
 mod material;
 mod mesh;
 mod meshopt;
@@ -141,6 +142,9 @@ fn read_document(
     let (is_newer, mut indices) = (project::is_newer(root), 0..);
     if let Some(own) = root.extension(project::NAME).filter(|_| is_newer) {
         notices.add(own, "a later release saved this file; its curves are kept but not read, and its plain channels are played");
+    }
+    if !is_newer {
+        lighting::read(root, &mut document, notices);
     }
     let baselines = root.each("animations", |json| {
         animation::read(

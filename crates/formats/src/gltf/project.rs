@@ -22,7 +22,8 @@ pub(super) const NAME: &str = "INBETWEEN_project";
 pub(super) const VERSION: u64 = 1;
 
 /// The INBETWEEN_project extension of a glTF animation. The same extension on the file's root holds
-/// {"version": 1}.
+/// {"version": 1} and any "lighting" settings; on a light, {"sky": true}; and on a node,
+/// {"meter": true}.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(title = "INBETWEEN_project")]
 #[serde(default)]

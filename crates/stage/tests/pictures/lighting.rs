@@ -93,6 +93,16 @@ fn every_kind_of_light_casts_a_shadow_where_geometry_says() {
 }
 
 #[test]
+fn a_sky_shines_from_straight_above_however_it_is_turned_and_casts_no_shadow() {
+    let (mut set, leaning) = (Set::new(), Quat::from_rotation_x(-PI / 6.0).to_array());
+    set.square(lambertian(), json!({"rotation": leaning}));
+    set.square(lambertian(), json!({"rotation": leaning, "translation": [0, 3, 0]}));
+    let sky = json!({"INBETWEEN_project": {"sky": true}});
+    set.light(json!({"type": "directional", "intensity": 2, "extensions": sky}), json!({}));
+    set.shoot().assert(0.0, 0.0, toned(1.0 / PI));
+}
+
+#[test]
 fn a_blinding_sun_is_dimmed_unless_that_is_turned_off() {
     let mut set = Set::new();
     set.square(lambertian(), json!({}));

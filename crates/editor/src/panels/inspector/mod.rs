@@ -23,7 +23,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     let Some(session) = &mut workspace.session else { return };
     let Some(id) = session.focus.selected else { return file::show(ui, session) };
     let document = session.document();
-    let (icon, color, kind) = node_kind(&document.nodes[id], session.is_joint[id]);
+    let (icon, color, kind) = node_kind(&document, id, session.is_joint[id]);
     title(
         ui,
         icon,

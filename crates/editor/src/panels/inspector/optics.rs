@@ -1,7 +1,7 @@
 //! A node's camera or light.
 
 use egui::Ui;
-use inbetween_core::{LightKind, NodeId, Owner};
+use inbetween_core::{NodeId, Owner};
 
 use super::fields::field;
 use crate::{session::Session, widgets::section};
@@ -23,10 +23,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, id: NodeId) {
         let kind = document.lights[light].kind;
         section(
             ui,
-            &format!(
-                "{kind:?} light, in {}",
-                if kind == LightKind::Directional { "lux" } else { "candela" }
-            ),
+            &format!("{kind:?} light, in {}", if kind.is_distant() { "lux" } else { "candela" }),
         );
         Owner::Light(light)
             .properties(&document)

@@ -114,26 +114,9 @@ impl<'a> Draft<'a> {
         }
         skip_to(self, &mut written, next..sources[0].json.len());
         if written != sources[0].json {
-            let in_use = written.iter().any(|json| json.extension(project::NAME).is_some());
             set_list(&mut self.json, "animations", written);
-            self.declare_project(in_use);
         }
         Ok(())
-    }
-
-    fn declare_project(&mut self, in_use: bool) {
-        if project::is_newer(&self.source.json) {
-        } else if in_use {
-            self.declare("extensionsUsed", project::NAME);
-            *reach(&mut self.json, ["extensions", project::NAME, "version"]) =
-                project::VERSION.into();
-        } else if let Ok(mut names) = self.json.list("extensionsUsed").map(<[_]>::to_vec)
-            && names.iter().any(|name| name == project::NAME)
-        {
-            names.retain(|name| name != project::NAME);
-            set_list(&mut self.json, "extensionsUsed", names);
-            remove_extension(&mut self.json, project::NAME);
-        }
     }
 
     fn aims_at_deleted(&self, animation: &mut Value) -> bool {

@@ -7,6 +7,7 @@ mod clips;
 mod companions;
 mod merge;
 mod objects;
+mod project;
 mod references;
 mod storage;
 mod sweep;
@@ -19,7 +20,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::references::List;
-use super::{GltfSource, container, json::Json, project};
+use super::{GltfSource, container, json::Json, project::is_newer};
 use crate::{Error, Notice, file};
 
 struct Draft<'a> {
@@ -125,7 +126,7 @@ impl<'a> Draft<'a> {
             json: source.json.clone(),
             buffers: source.buffers.clone(),
             own_buffers: source.buffers.len(),
-            keeps_indices: project::is_newer(&source.json)
+            keeps_indices: is_newer(&source.json)
                 || !extensions_of(&source.json).all(references::are_known),
             notices: Vec::new(),
         };
@@ -133,11 +134,13 @@ impl<'a> Draft<'a> {
         let used = references::census(&mut draft.json);
         draft.patch_objects();
         draft.patch_clips(animations)?;
+        draft.patch_lighting();
         let embeds = binary && !container::is_binary(&source.bundle.bytes);
         if embeds {
             draft.embed_images(0..source.counts[inbetween_core::Kind::Image as usize]);
         }
         draft.sweep(&used);
+        draft.declare_project();
         draft.lay_out(binary, embeds);
         Ok(draft)
     }

@@ -38,7 +38,7 @@ impl Draft<'_> {
         }
         for (id, own) in document.lights.iter().enumerate() {
             let json = self.named(List::Lights, id, &own.name, || match own.kind {
-                LightKind::Directional => json!({"type": "directional"}),
+                LightKind::Directional | LightKind::Sky => json!({"type": "directional"}),
                 LightKind::Point => json!({"type": "point"}),
                 LightKind::Spot => json!({"type": "spot", "spot": {}}),
             });

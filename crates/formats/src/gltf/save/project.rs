@@ -1,0 +1,68 @@
+//! `INBETWEEN_project` on lights, nodes and the root. A file declares it only while it has a use.
+
+use inbetween_core::{LightKind, Lighting};
+use serde_json::{Value, json};
+
+use super::{Draft, reach, references::List, remove, remove_extension, set_list, to_json};
+use crate::gltf::{
+    json::Json,
+    lighting::{self, METER, SETTINGS, SKY},
+    project::{NAME, VERSION, is_newer},
+};
+
+impl Draft<'_> {
+    pub(super) fn patch_lighting(&mut self) {
+        let document = self.document;
+        let (nodes, lights) = (document.nodes.iter(), document.lights.iter());
+        let meters = nodes.enumerate().filter(|(_, node)| node.meter);
+        let skies = lights.enumerate().filter(|(_, light)| light.kind == LightKind::Sky);
+        let marks = Vec::from_iter(
+            (meters.map(|(id, _)| (List::Nodes, id, METER)))
+                .chain(skies.map(|(id, _)| (List::Lights, id, SKY))),
+        );
+        let is_usual = document.lighting == Lighting::default();
+        if is_newer(&self.source.json) {
+            if !marks.is_empty() || !is_usual {
+                self.note("the file is from a later release, so your own skies, light meters and lighting settings are not saved; a sky becomes a sun".into());
+            }
+            return;
+        }
+        for (list, id, mark) in marks {
+            *reach(&mut self.items_mut(list)[id], ["extensions", NAME, mark]) = true.into();
+        }
+        if lighting::settings(&self.json).unwrap_or_default() == document.lighting {
+            return;
+        }
+        let own = reach(&mut self.json, ["extensions", NAME]);
+        remove(own, SETTINGS);
+        if let Some(size) = document.lighting.patch_size {
+            *reach(own, [SETTINGS, "patchSize"]) = to_json(&size);
+        }
+        if !document.lighting.adaptive {
+            *reach(own, [SETTINGS, "adaptive"]) = false.into();
+        }
+    }
+
+    pub(super) fn declare_project(&mut self) {
+        if is_newer(&self.source.json) || self.json == self.source.json {
+            return;
+        }
+        let animations = self.json.list("animations").unwrap_or_default();
+        let objects = [animations, self.items(List::Nodes), self.items(List::Lights)];
+        let has_it = |json: &Value| json.extension(NAME).is_some();
+        if objects.into_iter().flatten().any(has_it)
+            || self.json.extension(NAME).is_some_and(|own| own.member(SETTINGS).is_some())
+        {
+            self.declare("extensionsUsed", NAME);
+            *reach(&mut self.json, ["extensions", NAME, "version"]) = json!(VERSION);
+        } else {
+            if let Ok(mut names) = self.json.list("extensionsUsed").map(<[_]>::to_vec)
+                && names.iter().any(|name| name == NAME)
+            {
+                names.retain(|name| name != NAME);
+                set_list(&mut self.json, "extensionsUsed", names);
+            }
+            remove_extension(&mut self.json, NAME);
+        }
+    }
+}
