@@ -14,7 +14,7 @@ use crate::report;
 
 #[derive(clap::Args)]
 pub(crate) struct ConvertArgs {
-    /// A .gltf, .glb or .vrm file
+    /// A .gltf, .glb, .vrm or .obj file
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
     /// A .gltf, .glb or .vrm file. It may be the same one

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A .gltf, .glb or .vrm file
+    /// A .gltf, .glb, .vrm or .obj file
     #[arg(value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
     /// Print one line of JSON

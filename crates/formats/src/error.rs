@@ -34,7 +34,7 @@ impl fmt::Display for Error {
 /// A fault that did not stop a file from opening. The file itself is never changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
-    /// The JSON path of the first place that has the fault.
+    /// The JSON path or the line of the first place that has the fault.
     pub place: String,
     pub message: String,
     /// How many places have it.

@@ -5,9 +5,12 @@ mod file;
 mod gltf;
 mod journal;
 mod movie;
+mod obj;
 mod picture;
 mod script;
+mod sensors;
 mod sound;
+mod tally;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -22,10 +25,13 @@ pub use journal::{Abandoned, Entry, Journal};
 pub use movie::{FrameWriter, OutputKind};
 pub use picture::{Panorama, Picture};
 pub use script::{read_named_file, read_script, schemas};
+pub use sensors::read_sensors;
 pub use sound::Sound;
 
 /// The endings of the files that [`open`] reads.
-pub const SCENE_EXTENSIONS: [&str; 3] = ["gltf", "glb", "vrm"];
+pub const SCENE_EXTENSIONS: [&str; 4] = ["gltf", "glb", "vrm", "obj"];
+/// The endings of the files that [`save`] writes.
+pub const SAVED_EXTENSIONS: [&str; 3] = ["gltf", "glb", "vrm"];
 
 /// A file that has been read.
 #[derive(Debug)]
@@ -56,5 +62,5 @@ pub fn open(path: &Path) -> Result<Opened, Error> {
 
 /// Reads a scene from memory, as if it were the file at `path`.
 pub fn open_bytes(path: &Path, bytes: Vec<u8>) -> Result<Opened, Error> {
-    gltf::read(path, bytes.into())
+    if obj::is_named(path) { obj::read(path, bytes) } else { gltf::read(path, bytes.into()) }
 }

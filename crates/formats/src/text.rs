@@ -18,6 +18,44 @@ pub(crate) fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
+/// The same as text, without the marks that old programs put at the end of a file.
+pub(crate) fn as_str(bytes: &[u8]) -> Cow<'_, str> {
+    fn trimmed(bytes: &[u8]) -> Cow<'_, str> {
+        let padding = bytes.iter().rev().take_while(|byte| matches!(byte, 0 | 0x1a)).count();
+        String::from_utf8_lossy(&bytes[..bytes.len() - padding])
+    }
+    match as_utf8(bytes) {
+        Cow::Borrowed(bytes) => trimmed(bytes),
+        Cow::Owned(bytes) => trimmed(&bytes).into_owned().into(),
+    }
+}
+
+/// Lines that end in LF, CRLF or CR.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))
+}
+
+/// A word of a file, short enough for a message.
+pub(crate) fn quoted(word: &str) -> String {
+    match word.char_indices().nth(60) {
+        Some((end, _)) => format!("\"{}…\"", &word[..end]),
+        None => format!("\"{word}\""),
+    }
+}
+
+pub(crate) fn number(word: &str) -> Result<f32, String> {
+    match word.parse::<f32>() {
+        Ok(number) if number.is_finite() => Ok(number),
+        Ok(_) => Err(format!("expected a number within ±3.4e38, but found {}", quoted(word))),
+        Err(_) => Err(format!("expected a number, but found {}", quoted(word))),
+    }
+}
+
+/// With floats as short as they can be, rather than widened to 17 digits.
+pub(crate) fn to_json(value: &impl serde::Serialize) -> Value {
+    serde_json::to_string(value).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+}
+
 /// What is wrong, without where.
 pub(crate) fn json_cause(error: &serde_json::Error) -> String {
     let message = error.to_string();

@@ -68,6 +68,20 @@ fn a_failed_save_says_so_and_the_work_can_go_elsewhere() {
 }
 
 #[test]
+fn an_obj_file_is_saved_under_a_new_name_and_left_as_it_was() {
+    let (folder, obj) = (Folder::new(), "o Sail\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    std::fs::write(folder.path("boat.obj"), obj).unwrap();
+    let mut desk = Desk::start(&folder, vec![folder.path("boat.obj")], 1.0);
+    desk.menu("Add", "Sky");
+    desk.menu("Add", "Light Meter");
+    desk.press_with(Modifiers::COMMAND, Key::S);
+    desk.click(Role::Button, "Save");
+    assert!(desk.says("Saved boat.glb"));
+    assert!(folder.run("pose boat.glb").contains(r#"["Sail","Sky","Light Meter"]"#));
+    assert_eq!(std::fs::read_to_string(folder.path("boat.obj")).unwrap(), obj);
+}
+
+#[test]
 fn work_since_the_last_save_comes_back_with_its_history() {
     let folder = Folder::new();
     let mut desk = changed(&folder);

@@ -93,7 +93,7 @@ fn activity(ui: &mut Ui, workspace: &mut Workspace) {
             "Drag the ruler to scrub  ·  Drag keys, or a box round them  ·  Shift locks an axis  ·  Ctrl frees from frames  ·  Right-click for more"
         }
         _ => {
-            "Drag to orbit  ·  Shift-drag to pan  ·  Scroll to zoom  ·  Shift-click to select more  ·  Drop a glTF file to open it"
+            "Drag to orbit  ·  Shift-drag to pan  ·  Scroll to zoom  ·  Shift-click to select more  ·  Drop a glTF or OBJ file to open it"
         }
     };
     ui.add(Label::new(RichText::new(hint).color(theme::DIM)).truncate());

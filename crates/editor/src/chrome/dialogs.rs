@@ -8,7 +8,7 @@ use std::{
 use inbetween_core::edit::Edit;
 
 use super::{Naming, Question, browser::Browser, help};
-use crate::{job::Job, loading::Origin, session::Action, theme, workspace::Workspace};
+use crate::{job::Job, session::Action, theme, workspace::Workspace};
 
 /// A missing system dialog looks like a cancelled one, except that nobody cancels this fast.
 const TOO_SOON: Duration = Duration::from_millis(500);
@@ -27,8 +27,8 @@ pub(crate) enum Wanted {
 impl Wanted {
     pub(super) fn title(self) -> &'static str {
         match self {
-            Self::Scene => "Open a glTF file",
-            Self::Import => "Import a glTF file into the scene",
+            Self::Scene => "Open a glTF or OBJ file",
+            Self::Import => "Import a glTF or OBJ file into the scene",
             Self::Destination => "Save as .glb or .gltf",
             Self::Environment => "Load an .hdr environment",
             Self::Sound => "Load a sound for the clip",
@@ -37,7 +37,8 @@ impl Wanted {
 
     pub(super) fn endings(self) -> &'static [&'static str] {
         match self {
-            Self::Scene | Self::Import | Self::Destination => &inbetween_formats::SCENE_EXTENSIONS,
+            Self::Scene | Self::Import => &inbetween_formats::SCENE_EXTENSIONS,
+            Self::Destination => &inbetween_formats::SAVED_EXTENSIONS,
             Self::Environment => &["hdr"],
             Self::Sound => &SOUND_EXTENSIONS,
         }
@@ -69,10 +70,9 @@ impl Workspace {
         let folder =
             recent.map(PathBuf::from).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let name = self.session.as_ref().filter(|_| wanted == Wanted::Destination).map(|session| {
-            match session.origin {
-                Origin::File(_) => session.origin.name(),
-                Origin::Example(_) => format!("{}.glb", session.origin.name()),
-            }
+            let name = PathBuf::from(session.origin.name());
+            let is_ours = inbetween_formats::saves_as_binary(&name).is_some();
+            if is_ours { name } else { name.with_extension("glb") }.display().to_string()
         });
         let browser = Browser::new(wanted, &folder, name.clone().unwrap_or_default());
         if !try_system {

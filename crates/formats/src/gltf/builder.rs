@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 
 use super::container;
 
+const VERTEX_BUFFER: u32 = 34_962;
+const INDEX_BUFFER: u32 = 34_963;
+
 /// A type that an accessor can hold.
 pub trait Element: Pod {
     const COMPONENT_TYPE: u32;
@@ -52,6 +55,18 @@ pub(super) fn bounds(numbers: &[f32], width: usize) -> [Value; 2] {
     })
 }
 
+/// Appends to a list, which it makes if there is none, and returns the new item's index.
+fn push(list: &mut Value, item: Value) -> usize {
+    let mut items = match list.take() {
+        Value::Array(items) => items,
+        _ => Vec::new(),
+    };
+    items.push(item);
+    let index = items.len() - 1;
+    *list = items.into();
+    index
+}
+
 impl GltfBuilder {
     /// A file with one scene, and nothing in it.
     pub fn empty_scene() -> Self {
@@ -67,14 +82,28 @@ impl GltfBuilder {
 
     /// Appends to a top-level list, such as `nodes`, and returns the new item's index.
     pub fn add(&mut self, list: &str, item: Value) -> usize {
-        let mut items = match self.json[list].take() {
-            Value::Array(items) => items,
-            _ => Vec::new(),
-        };
-        items.push(item);
-        let index = items.len() - 1;
-        self.json[list] = items.into();
-        index
+        push(&mut self.json[list], item)
+    }
+
+    /// Adds a material, and declares the extensions that it has.
+    pub fn add_material(&mut self, material: Value) -> usize {
+        let extensions = material["extensions"].as_object().into_iter().flatten();
+        extensions.for_each(|(name, _)| self.declare(name));
+        self.add("materials", material)
+    }
+
+    /// Says that the file uses an extension.
+    pub fn declare(&mut self, name: &str) {
+        if !self.json["extensionsUsed"]
+            .as_array()
+            .is_some_and(|all| all.iter().any(|it| it == name))
+        {
+            self.add("extensionsUsed", name.into());
+        }
+    }
+
+    pub(crate) fn adopt(&mut self, parent: usize, child: usize) {
+        push(&mut self.json["nodes"][parent]["children"], child.into());
     }
 
     pub fn view(&mut self, bytes: &[u8]) -> usize {
@@ -96,10 +125,31 @@ impl GltfBuilder {
         self.add("accessors", accessor)
     }
 
+    /// An accessor with an element for each vertex.
+    pub fn attribute<T: Element>(&mut self, elements: &[T]) -> usize {
+        self.targeted(elements, VERTEX_BUFFER)
+    }
+
+    /// An accessor of a primitive's corners.
+    pub fn indices(&mut self, indices: &[u32]) -> usize {
+        self.targeted(indices, INDEX_BUFFER)
+    }
+
+    /// An accessor whose buffer view says what it is for.
+    fn targeted<T: Element>(&mut self, elements: &[T], target: u32) -> usize {
+        let accessor = self.accessor(elements);
+        if let Some(view) = self.json["bufferViews"].as_array_mut().and_then(|all| all.last_mut()) {
+            view["target"] = target.into();
+        }
+        accessor
+    }
+
     pub fn to_glb(&self) -> Vec<u8> {
-        container::join(&self.json, self.binary.clone().into(), &[])
-            .expect("it is under 4 GiB")
-            .concat()
+        self.clone().into_glb().expect("it is under 4 GiB")
+    }
+
+    pub(crate) fn into_glb(self) -> Result<Vec<u8>, &'static str> {
+        Ok(container::join(&self.json, self.binary.into(), &[])?.concat())
     }
 
     /// JSON text, with the buffer embedded.

@@ -45,6 +45,7 @@ pub(crate) use project::ClipData;
 pub use save::{save, saves_as_binary};
 pub(crate) use source::Bundle;
 pub use source::GltfSource;
+pub(crate) use uri::locate;
 
 /// The extensions that we act on. Any other is kept, and named in a notice.
 const UNDERSTOOD: [&str; 17] = [
@@ -66,6 +67,9 @@ const UNDERSTOOD: [&str; 17] = [
     "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
+
+/// An extension whose factors we act on, but not its textures.
+const SPECULAR: &str = "KHR_materials_specular";
 
 pub(crate) fn read(path: &Path, bytes: Bytes) -> Result<Opened, Error> {
     read_with(path, bytes, Resolver::beside(path, None))
@@ -161,6 +165,11 @@ fn read_document(
     Ok((document, baselines))
 }
 
+fn has_specular_texture(material: &Value) -> bool {
+    let own = material.extension(SPECULAR).unwrap_or(&Value::Null);
+    own.member("specularTexture").or(own.member("specularColorTexture")).is_some()
+}
+
 fn note_extensions(root: &Value, notices: &mut Notices) -> Outcome<()> {
     let mut seen: std::collections::HashSet<&str> = UNDERSTOOD.into();
     for (list, consequence) in [
@@ -171,7 +180,8 @@ fn note_extensions(root: &Value, notices: &mut Notices) -> Outcome<()> {
             let name = entry.text()?;
             match name {
                 _ if !seen.insert(name) => {}
-                "KHR_materials_specular" => notices.add(
+                SPECULAR if !root.list("materials")?.iter().any(has_specular_texture) => {}
+                SPECULAR => notices.add(
                     entry,
                     format!(
                         "the extension {name} is kept; its factors are shown, but not any textures"

@@ -70,7 +70,7 @@ pub(super) fn is_embedded(uri: &str) -> bool {
 }
 
 /// The file that a URI names from a folder, unless it is not local.
-pub(super) fn locate(folder: &Path, uri: &str) -> Option<PathBuf> {
+pub(crate) fn locate(folder: &Path, uri: &str) -> Option<PathBuf> {
     let name = local_name(uri)?;
     // Exporters forget to escape names, so a name may also be meant as it stands.
     let (decoded, literal) =

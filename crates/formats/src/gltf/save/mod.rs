@@ -16,12 +16,11 @@ use std::path::Path;
 
 use bytes::Bytes;
 use inbetween_core::Document;
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::references::List;
 use super::{GltfSource, container, json::Json, project::is_newer};
-use crate::{Error, Notice, file};
+use crate::{Error, Notice, file, text::to_json};
 
 struct Draft<'a> {
     document: &'a Document,
@@ -63,11 +62,6 @@ pub fn save(document: &Document, path: &Path) -> Result<Vec<Notice>, Error> {
 pub(super) fn in_memory(document: &Document) -> Result<(Value, Vec<u8>), String> {
     let draft = Draft::new(document, true)?;
     Ok((draft.json, draft.buffers.into_iter().next().flatten().unwrap_or_default().into()))
-}
-
-/// With floats as short as they can be, rather than widened to 17 digits.
-fn to_json(value: &impl Serialize) -> Value {
-    serde_json::to_string(value).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
 }
 
 fn remove(owner: &mut Value, key: &str) -> Option<Value> {
