@@ -9,13 +9,20 @@ use serde_json::{Value, json};
 
 const RATE: f32 = 24.0;
 
-fn made_by(edits: Vec<Value>) -> Document {
+fn applied(start: &GltfBuilder, edits: Vec<Value>) -> Document {
     let edits: Vec<Edit> = serde_json::from_value(edits.into()).expect("the edits are well formed");
-    let empty =
-        inbetween_formats::open_bytes("empty".as_ref(), GltfBuilder::empty_scene().to_glb());
-    let mut document = empty.expect("an empty scene opens").document;
+    let opened = inbetween_formats::open_bytes("example".as_ref(), start.to_glb());
+    let mut document = opened.expect("the scene opens").document;
     document.apply(&edits, &mut Default::default()).expect("the edits suit the scene");
     document
+}
+
+fn made_by(edits: Vec<Value>) -> Document {
+    applied(&GltfBuilder::empty_scene(), edits)
+}
+
+pub(crate) fn edited(start: &GltfBuilder, edits: Vec<Value>) -> GltfBuilder {
+    saved(&applied(start, edits))
 }
 
 fn saved(document: &Document) -> GltfBuilder {

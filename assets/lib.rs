@@ -4,6 +4,7 @@ mod demo;
 mod icon;
 mod lessons;
 mod rig;
+mod rooms;
 mod surface;
 mod twist;
 
@@ -22,6 +23,8 @@ pub struct Example {
     pub summary: &'static str,
     /// Whether it is best seen with the skinning methods side by side.
     pub compares_skinning: bool,
+    /// Whether it is meant to be seen by bounced light, through its node "Camera".
+    pub radiosity: bool,
     /// A node whose curves and trail are the point of it.
     pub star: Option<&'static str>,
     pub build: fn() -> GltfBuilder,
@@ -31,6 +34,7 @@ pub const DEMO: Example = Example {
     name: "demo",
     summary: "Pip the axolotl: a skinned character with four clips and two blend shapes",
     compares_skinning: false,
+    radiosity: false,
     star: None,
     build: demo::build,
 };
@@ -39,16 +43,22 @@ pub const EMPTY: Example = Example {
     name: "empty",
     summary: "A scene with nothing in it, to start from",
     compares_skinning: false,
+    radiosity: false,
     star: None,
     build: GltfBuilder::empty_scene,
 };
 
-pub const EXAMPLES: [Example; 5] = [
+const fn room(name: &'static str, summary: &'static str, build: fn() -> GltfBuilder) -> Example {
+    Example { name, summary, compares_skinning: false, radiosity: true, star: None, build }
+}
+
+pub const EXAMPLES: [Example; 10] = [
     DEMO,
     Example {
         name: "twist",
         summary: "A column that twists and bends: linear blending collapses it like a candy wrapper",
         compares_skinning: true,
+        radiosity: false,
         star: None,
         build: twist::build,
     },
@@ -56,6 +66,7 @@ pub const EXAMPLES: [Example; 5] = [
         name: "bouncing-ball",
         summary: "Timing, arcs, and squash and stretch, on a handful of Bézier keys",
         compares_skinning: false,
+        radiosity: false,
         star: Some("Ball"),
         build: lessons::bouncing_ball,
     },
@@ -63,9 +74,35 @@ pub const EXAMPLES: [Example; 5] = [
         name: "gimbal",
         summary: "Euler angles beside a quaternion: the same poses, and two ways between them",
         compares_skinning: false,
+        radiosity: false,
         star: None,
         build: lessons::gimbal,
     },
+    room(
+        "cornell",
+        "The Cornell box, as measured by Cornell's Program of Computer Graphics",
+        rooms::cornell::build,
+    ),
+    room(
+        "doorway",
+        "A door swings open on a room that has no light of its own",
+        rooms::doorway::build,
+    ),
+    room(
+        "time-of-day",
+        "The sun and the sky light a living room from morning to morning",
+        rooms::daylight::build,
+    ),
+    room(
+        "mirror",
+        "A mirror, a glass ball, a gold ball and a polished floor",
+        rooms::mirror::build,
+    ),
+    room(
+        "walk",
+        "Pip walks past a red wall and through a doorway, and the light follows",
+        rooms::walk::build,
+    ),
     EMPTY,
 ];
 
@@ -89,10 +126,15 @@ mod tests {
     #[test]
     fn every_example_is_valid_to_another_reader_and_needs_no_mending() {
         for example in EXAMPLES {
-            // That reader wrongly demands nodes of every scene.
+            // That reader wrongly demands a node of every channel, and nodes of every scene.
+            let mut file = (example.build)();
+            if let Some(channels) =
+                file.json.pointer_mut("/animations/0/channels").and_then(|it| it.as_array_mut())
+            {
+                channels.retain(|channel| channel["target"]["path"] != "pointer");
+            }
             assert!(
-                example.name == EMPTY.name
-                    || gltf::Gltf::from_slice(&(example.build)().to_glb()).is_ok(),
+                example.name == EMPTY.name || gltf::Gltf::from_slice(&file.to_glb()).is_ok(),
                 "{}",
                 example.name
             );

@@ -43,8 +43,22 @@ impl Rig {
         offsets.map(|translation| Transform { translation, ..Transform::default() }).collect()
     }
 
-    /// Adds the joints, their skin, a node for each mesh and a scene. Returns the last mesh's node.
+    /// Adds the rig as a scene of its own. Returns the last mesh's node.
     pub(crate) fn write(&self, gltf: &mut GltfBuilder, name: &str, meshes: Vec<Value>) -> usize {
+        let mut roots = self.write_nodes(gltf, name, meshes);
+        let last = roots[roots.len() - 1];
+        roots.push(0);
+        gltf.json["scene"] = gltf.add("scenes", json!({"name": name, "nodes": roots})).into();
+        last
+    }
+
+    /// Adds the joints, their skin and a node for each mesh. Returns the meshes' nodes.
+    pub(crate) fn write_nodes(
+        &self,
+        gltf: &mut GltfBuilder,
+        name: &str,
+        meshes: Vec<Value>,
+    ) -> Vec<usize> {
         let all = || 0..self.joints.len();
         for (joint, rest) in self.rest().iter().enumerate() {
             let mut node =
@@ -68,10 +82,7 @@ impl Rig {
             let node = json!({"name": mesh["name"], "skin": skin, "mesh": gltf.add("meshes", mesh.clone())});
             roots.push(gltf.add("nodes", node));
         }
-        let last = roots[roots.len() - 1];
-        roots.push(0);
-        gltf.json["scene"] = gltf.add("scenes", json!({"name": name, "nodes": roots})).into();
-        last
+        roots
     }
 
     /// Bakes a clip. `act` changes the rest pose, given how far through the clip it is. The

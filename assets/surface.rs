@@ -1,11 +1,8 @@
-//! Skinned triangle meshes under construction.
+//! Triangle meshes under construction.
 
 use glam::{Vec2, Vec3, Vec4};
 use inbetween_formats::{Element, GltfBuilder, Picture};
 use serde_json::{Value, json};
-
-const VERTEX_BUFFER: u32 = 34_962;
-const INDEX_BUFFER: u32 = 34_963;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Vertex {
@@ -98,8 +95,24 @@ impl Surface {
         } else {
             attributes["TEXCOORD_0"] = self.column(gltf, |vertex| vertex.uv).into();
         }
-        let indices = targeted(gltf, self.triangles.as_flattened(), INDEX_BUFFER);
+        let indices = gltf.indices(self.triangles.as_flattened());
         json!({"attributes": attributes, "indices": indices, "material": gltf.add("materials", material)})
+    }
+
+    /// A glTF primitive with no skin, in a material that the file has already.
+    pub(crate) fn write_rigid(&self, gltf: &mut GltfBuilder, material: usize) -> Value {
+        let mut attributes = json!({
+            "POSITION": self.column(gltf, |vertex| vertex.position),
+            "NORMAL": self.column(gltf, |vertex| vertex.normal),
+        });
+        if gltf.json["materials"][material]["pbrMetallicRoughness"]
+            .get("baseColorTexture")
+            .is_some()
+        {
+            attributes["TEXCOORD_0"] = self.column(gltf, |vertex| vertex.uv).into();
+        }
+        let indices = gltf.indices(self.triangles.as_flattened());
+        json!({"attributes": attributes, "indices": indices, "material": material})
     }
 
     /// A morph target that turns this surface into another with the same vertices.
@@ -117,17 +130,8 @@ impl Surface {
     }
 
     fn column<T: Element>(&self, gltf: &mut GltfBuilder, field: impl Fn(&Vertex) -> T) -> usize {
-        targeted(gltf, &Vec::from_iter(self.vertices.iter().map(field)), VERTEX_BUFFER)
+        gltf.attribute(&Vec::from_iter(self.vertices.iter().map(field)))
     }
-}
-
-/// An accessor whose buffer view says what it is for.
-fn targeted<T: Element>(gltf: &mut GltfBuilder, elements: &[T], target: u32) -> usize {
-    let accessor = gltf.accessor(elements);
-    if let Some(view) = gltf.json["bufferViews"].as_array_mut().and_then(|views| views.last_mut()) {
-        view["target"] = target.into();
-    }
-    accessor
 }
 
 /// A material that is not a metal.

@@ -13,6 +13,9 @@ type Act = fn(&mut Actor, f32);
 pub(super) const CLIPS: [(&str, u16, Act); 4] =
     [("Wave", 90, wave), ("Walk", 28, walk), ("Jump", 48, jump), ("Idle", 120, idle)];
 
+/// How far a cycle of the walk goes.
+pub(crate) const STRIDE: f32 = 0.34;
+
 pub(super) struct Actor<'a> {
     pub(super) skeleton: &'a Skeleton,
     pub(super) frame: &'a mut Frame,
@@ -45,6 +48,11 @@ impl Actor<'_> {
 
     /// Bends the knee so that the ankle is `offset` from where it rests, whatever the hips do.
     fn foot(&mut self, side: usize, offset: Vec3, toes_down: f32) {
+        self.plant(side, offset, Quat::from_rotation_x(toes_down));
+    }
+
+    /// The same, with the foot turned any way.
+    fn plant(&mut self, side: usize, offset: Vec3, turn: Quat) {
         let (rig, [hip, knee, ankle]) = (&self.skeleton.rig, self.skeleton.sides[side].leg);
         let hips = self.frame.joints[self.skeleton.hips];
         let straight = rig.position(ankle) - rig.position(hip);
@@ -52,11 +60,12 @@ impl Actor<'_> {
             - self.frame.joints[hip].translation;
         let bend = (wanted.length() / straight.length()).min(1.0).acos();
         let aim = Quat::from_rotation_arc(straight.normalize(), wanted.normalize());
-        self.frame.joints[hip].rotation = aim * Quat::from_rotation_x(-bend);
-        self.frame.joints[knee].rotation = Quat::from_rotation_x(2.0 * bend);
-        self.frame.joints[ankle].rotation = (hips.rotation * aim * Quat::from_rotation_x(bend))
-            .inverse()
-            * Quat::from_rotation_x(toes_down);
+        // The legs are a little splayed, so a knee's hinge is not quite along X.
+        let fold =
+            |angle: f32| Quat::from_axis_angle(Vec3::X.reject_from(straight).normalize(), angle);
+        self.frame.joints[hip].rotation = aim * fold(-bend);
+        self.frame.joints[knee].rotation = fold(2.0 * bend);
+        self.frame.joints[ankle].rotation = (hips.rotation * aim * fold(bend)).inverse() * turn;
     }
 
     fn stand(&mut self, shift: Vec3, turn: [f32; 3]) {
@@ -139,7 +148,7 @@ fn walk(pip: &mut Actor, phase: f32) {
         } else {
             (0.0, 3.0 - 4.0 * own)
         };
-        pip.foot(side, Vec3::new(0.0, 0.05 * lift, 0.085 * ahead), -0.6 * lift * ahead);
+        pip.foot(side, Vec3::new(0.0, 0.05 * lift, STRIDE / 4.0 * ahead), -0.6 * lift * ahead);
         let swing = |lag: f32| -sway(own, 1.0, 0.25 + lag);
         pip.arm(
             side,
@@ -152,6 +161,23 @@ fn walk(pip: &mut Actor, phase: f32) {
         |link| 0.12 * sway(phase, 2.0, 0.55 + 0.14 * link),
     );
     pip.express(0.0, 0.35);
+}
+
+/// The walk after some strides along a way, which gives a place and a heading for any number of them.
+pub(super) fn travel(pip: &mut Actor, strides: f32, way: impl Fn(f32) -> (Vec3, Quat)) {
+    walk(pip, strides.fract());
+    let ((at, heading), hips) = (way(strides), &mut pip.frame.joints[pip.skeleton.hips]);
+    (hips.translation, hips.rotation) = (at + heading * hips.translation, heading * hips.rotation);
+    for side in 0..2 {
+        // A foot comes down where the hips will be halfway through its stance, and stays there.
+        let lead = 0.5 * side as f32;
+        let own = (strides + lead).fract();
+        let (swung, lift) = (ease(0.0, 0.5, own), (TAU * own).sin().max(0.0));
+        let (at, heading) = way((strides + lead).floor() - lead - 0.25 + swung);
+        let ankle = pip.skeleton.rig.position(pip.skeleton.sides[side].leg[2]);
+        let toes = Quat::from_rotation_x(-0.6 * lift * (2.0 * swung - 1.0));
+        pip.plant(side, at + heading * ankle + Vec3::Y * 0.05 * lift - ankle, heading * toes);
+    }
 }
 
 fn jump(pip: &mut Actor, phase: f32) {

@@ -177,7 +177,18 @@ fn examples_and_completions_are_listed() {
     let folder = Folder::new();
     assert_eq!(
         Vec::from_iter(folder.run("example").lines().filter_map(|line| line.split(' ').next())),
-        ["demo", "twist", "bouncing-ball", "gimbal", "empty"]
+        [
+            "demo",
+            "twist",
+            "bouncing-ball",
+            "gimbal",
+            "cornell",
+            "doorway",
+            "time-of-day",
+            "mirror",
+            "walk",
+            "empty"
+        ]
     );
     assert!(
         ["bash", "zsh", "fish"]

@@ -1,0 +1,14 @@
+//! Examples of bounced light.
+//!
+//! A room's faces are one-sided and point inwards, so that one sees into it from outside.
+
+pub(crate) mod cornell;
+pub(crate) mod daylight;
+pub(crate) mod doorway;
+mod furniture;
+pub(crate) mod mirror;
+mod set;
+mod shapes;
+#[cfg(test)]
+mod tests;
+pub(crate) mod walk;
