@@ -30,5 +30,35 @@ shaders! {
     OVERLAY: "render/overlay.wgsl" imports [
         "common/direction.wgsl", "common/affine.wgsl", "render/view.wgsl", "render/placed.wgsl"
     ];
+    LINK: "radiosity/link.wgsl" imports [
+        "common/direction.wgsl", "common/table.wgsl", "radiosity/scene.wgsl", "radiosity/patches.wgsl",
+        "radiosity/surface.wgsl", "radiosity/trace.wgsl"
+    ];
+    DIRECT: "radiosity/direct.wgsl" imports [
+        "common/direction.wgsl", "common/table.wgsl", "radiosity/scene.wgsl", "radiosity/patches.wgsl",
+        "radiosity/surface.wgsl", "radiosity/trace.wgsl", "radiosity/lights.wgsl", "radiosity/state.wgsl"
+    ];
+    EXCHANGE: "radiosity/exchange.wgsl" imports [
+        "common/direction.wgsl", "common/table.wgsl", "radiosity/scene.wgsl", "radiosity/patches.wgsl",
+        "radiosity/state.wgsl"
+    ];
+    SMOOTH: "radiosity/smooth.wgsl" imports [
+        "common/direction.wgsl", "common/table.wgsl", "radiosity/scene.wgsl", "radiosity/patches.wgsl",
+        "radiosity/state.wgsl"
+    ];
+    SENSORS: "radiosity/sensors.wgsl" imports [
+        "common/direction.wgsl", "common/table.wgsl", "radiosity/scene.wgsl", "radiosity/patches.wgsl",
+        "radiosity/surface.wgsl", "radiosity/trace.wgsl", "radiosity/lights.wgsl"
+    ];
+    PROBE: "radiosity/probe.wgsl" imports [
+        "common/direction.wgsl", "common/table.wgsl", "radiosity/scene.wgsl", "radiosity/patches.wgsl",
+        "radiosity/surface.wgsl", "radiosity/trace.wgsl", "radiosity/lights.wgsl", "radiosity/shown.wgsl"
+    ];
+    PICTURE: "radiosity/picture.wgsl" imports [
+        "common/direction.wgsl", "common/table.wgsl", "radiosity/scene.wgsl", "radiosity/patches.wgsl",
+        "radiosity/surface.wgsl", "radiosity/trace.wgsl", "radiosity/lights.wgsl", "radiosity/shown.wgsl",
+        "render/tone.wgsl"
+    ];
+    TRACED: "render/traced.wgsl" imports ["render/screen.wgsl", "render/view.wgsl"];
     FILTER: "render/filter.wgsl" imports ["render/screen.wgsl", "render/view.wgsl"];
 }

@@ -11,7 +11,7 @@ use crate::report;
 
 #[derive(clap::Args)]
 pub(crate) struct Choice {
-    /// A .gltf, .glb or .vrm file
+    /// A .gltf, .glb, .vrm or .obj file
     #[arg(value_hint = ValueHint::FilePath)]
     pub(crate) file: PathBuf,
     /// The clip to play [default: the first]
@@ -62,6 +62,13 @@ pub(crate) fn number(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|&number: &f64| (number as f32).is_finite())
         .ok_or_else(|| "expected a number, such as 0.5".into())
+}
+
+pub(crate) fn within(text: &str, least: f64, most: f64) -> Result<f64, String> {
+    number(text)
+        .ok()
+        .filter(|number| (least..=most).contains(number))
+        .ok_or_else(|| format!("expected a number from {least} to {most}"))
 }
 
 fn morph(text: &str) -> Result<(String, f32), String> {

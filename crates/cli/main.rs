@@ -5,6 +5,7 @@ mod choice;
 mod edit;
 mod example;
 mod info;
+mod light;
 mod pose;
 mod render;
 mod report;
@@ -25,7 +26,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
     after_help = "Exit status: 0 on success, 1 for a bad file or a failed job, 2 for a bad call."
 )]
 struct Cli {
-    /// Opens the editor on the first .gltf, .glb or .vrm file, or else on the demo. Other scenes go
+    /// Opens the editor on the first .gltf, .glb, .vrm or .obj file, or else on the demo. Other scenes go
     /// in File > Open Recent, and an .hdr file lights the scene
     #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
     files: Vec<PathBuf>,
@@ -44,6 +45,8 @@ enum Command {
     Pose(pose::Args),
     /// Render a picture, numbered pictures, a GIF or an MP4
     Render(Box<render::Args>),
+    /// Solve the radiosity, and print the light at sensors or bake it
+    Light(light::Args),
     /// Open a file and save it, as .gltf or .glb, with nothing lost
     Convert(edit::ConvertArgs),
     /// Apply a script of edits, all or none, and save
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Light(args)) => light::run(&args),
         Some(Command::Convert(args)) => edit::convert(&args),
         Some(Command::Edit(args)) => edit::edit(&args),
         Some(Command::Schema { which }) => edit::schema(which),

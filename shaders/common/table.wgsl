@@ -1,11 +1,17 @@
-// A read-only array of 16-byte entries, stored in the rows of a texture. See crates/gpu/src/table.rs.
+// An array of 16-byte entries, stored in the rows of a texture. See crates/gpu/src/table.rs.
 
 alias Table = texture_storage_2d<rgba32uint, read>;
 
+alias OutputTable = texture_storage_2d<rgba32uint, write>;
+
 const TABLE_WIDTH = 8192u;
 
+fn place_of(index: u32) -> vec2u {
+    return vec2u(index % TABLE_WIDTH, index / TABLE_WIDTH);
+}
+
 fn entry(table: Table, index: u32) -> vec4u {
-    return textureLoad(table, vec2u(index % TABLE_WIDTH, index / TABLE_WIDTH));
+    return textureLoad(table, place_of(index));
 }
 
 fn float_entry(table: Table, index: u32) -> vec4f {

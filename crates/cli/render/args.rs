@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use clap::{ValueEnum, ValueHint};
 use inbetween_stage::Side;
 
-use crate::choice::{Choice, number};
+use crate::{
+    choice::{Choice, number, within},
+    light::Solving,
+};
 
 const LONGEST_SIDE: u32 = 8192;
 
@@ -87,6 +90,22 @@ pub(crate) struct Args {
     /// Brighten or darken
     #[arg(long, value_name = "STOPS", value_parser = stops, default_value = "0", allow_negative_numbers = true, help_heading = "Display")]
     pub(super) exposure: f32,
+
+    /// How the scene is lit
+    #[arg(long, value_enum, default_value = "studio", help_heading = "Radiosity")]
+    pub(super) light: Lit,
+    #[command(flatten)]
+    pub(super) solving: Solving,
+    #[command(flatten)]
+    pub(super) lit: super::lit::Args,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Lit {
+    /// The environment and the scene's lamps, with no bounced light
+    Studio,
+    /// The scene's own lights, bounced until they converge
+    Radiosity,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -124,7 +143,7 @@ pub(super) enum Usual {
     Dimming,
 }
 
-fn pair<T: std::str::FromStr>(text: &str, separator: &str) -> Option<[T; 2]> {
+pub(super) fn pair<T: std::str::FromStr>(text: &str, separator: &str) -> Option<[T; 2]> {
     let (first, second) = text.split_once(separator)?;
     Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
 }
@@ -147,13 +166,6 @@ fn angles(text: &str) -> Result<[f32; 2], &'static str> {
     let angles =
         pair(text, ",").filter(|[yaw, pitch]: &[f32; 2]| yaw.is_finite() && pitch.abs() <= 90.0);
     angles.ok_or("expected two angles, the second from -90 to 90, such as 30,15")
-}
-
-fn within(text: &str, least: f64, most: f64) -> Result<f64, String> {
-    number(text)
-        .ok()
-        .filter(|number| (least..=most).contains(number))
-        .ok_or_else(|| format!("expected a number from {least} to {most}"))
 }
 
 fn rate(text: &str) -> Result<f64, String> {

@@ -1,6 +1,7 @@
 //! `inbetween render`
 
 mod args;
+mod lit;
 
 use anyhow::{Context, Result};
 use inbetween_core::{Document, FrameRate, Moment, Playing, Skinning};
@@ -10,7 +11,10 @@ use inbetween_render::{Canvas, Environment, Look, Quality, Renderer};
 use inbetween_stage::{Coloring, Display, Focus, Hull, MotionAids, Orbit, Output, Stage, View};
 
 pub(crate) use self::args::Args;
-use self::args::{Extra, Usual};
+use self::{
+    args::{Extra, Lit, Usual},
+    lit::Lighter,
+};
 use crate::report;
 
 /// A longer clip is more likely a damaged file than a wish.
@@ -32,6 +36,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if args.compare && width < 2 {
         return Err(report::bad_call("--compare needs a picture at least 2 pixels wide"));
     }
+    lit::check(args)?;
     let chosen = args.choice.open()?;
     let (document, in_file) = (&*chosen.document, || args.choice.file.display().to_string());
     let node = |name: &Option<String>, suits: &dyn Fn(usize) -> bool| {
@@ -103,15 +108,21 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let orbit = orbit(args, document, &hull, panes[0].1 as f32 / height as f32);
     let start = followed.map(|node| stage.anchor(node)).unwrap_or_default();
 
+    let eye_now = |stage: &Stage| {
+        let target =
+            orbit.target + followed.map(|node| stage.anchor(node) - start).unwrap_or_default();
+        camera.and_then(|node| stage.camera_eye(node)).unwrap_or(Orbit { target, ..orbit }.eye())
+    };
+    let mut lighter = (args.light == Lit::Radiosity)
+        .then(|| Lighter::new(&gpu, args, &mut stage, &focus, eye_now))
+        .transpose()
+        .with_context(in_file)?;
+
     let mut canvases: Vec<Canvas> = panes.iter().map(|_| Canvas::default()).collect();
     let progress = report::progress("Rendering", (last - first + 1) as u64);
     for frame in progress.wrap_iter(first..=last) {
         stage.seek(&moment(frame));
-        let target =
-            orbit.target + followed.map(|node| stage.anchor(node) - start).unwrap_or_default();
-        let eye = camera
-            .and_then(|node| stage.camera_eye(node))
-            .unwrap_or(Orbit { target, ..orbit }.eye());
+        let eye = eye_now(&stage);
         let pictures = panes.iter().zip(&mut canvases).map(|(&(skinning, width), canvas)| {
             let view = View { eye, skinning, display: display(args), focus: focus.clone() };
             let output = Output {
@@ -119,12 +130,21 @@ pub(crate) fn run(args: &Args) -> Result<()> {
                 pixels_per_point: (height as f32 / 900.0).max(1.0),
                 quality: Quality::Full,
             };
-            stage.photograph(&mut renderer, canvas, &view, output)
+            let lit =
+                lighter.as_mut().map(|lighter| lighter.paint(&stage, &view, output)).transpose()?;
+            let picture = stage.draw_over(&mut renderer, canvas, &view, output, lit.as_ref())?;
+            stage.develop(&picture)
         });
-        if let Some(picture) = pictures.reduce(|left, right| Ok(left?.beside(&right?))) {
+        if let Some(picture) =
+            pictures.reduce(|left, right| Ok::<_, inbetween_gpu::GpuError>(left?.beside(&right?)))
+        {
             writer.push(frame, &picture.with_context(in_file)?)?;
         }
     }
+    lighter
+        .iter()
+        .flat_map(Lighter::notices)
+        .for_each(|notice| report::notice(&args.choice.file, notice));
     Ok(writer.finish()?)
 }
 

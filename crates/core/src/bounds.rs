@@ -27,6 +27,10 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
     pub fn centre(&self) -> Vec3 {
         ((self.min + self.max) / 2.0).into()
     }

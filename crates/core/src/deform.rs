@@ -85,6 +85,25 @@ impl<'a> Deformer<'a> {
         product(dual, real * Vec4::new(-1.0, -1.0, -1.0, 1.0)).truncate() / real.length_squared()
     }
 
+    /// The file's normals, morphed and then turned by the blend of each vertex's joints.
+    pub fn normals(&self) -> Option<Vec<Vec3>> {
+        let turned = |(vertex, &rest): (usize, &[f32; 3])| {
+            let offsets =
+                self.geometry.targets.iter().zip(self.weights).filter_map(|(target, &weight)| {
+                    Some(Vec3::from(target.normals.as_ref()?[vertex]) * weight)
+                });
+            let normal = Vec3::from(rest) + offsets.sum::<Vec3>();
+            if self.palette.is_empty() {
+                return normal;
+            }
+            let pulls = self.geometry.influences_on(vertex);
+            pulls
+                .map(|(joint, weight)| self.palette[joint].transform_vector3(normal) * weight)
+                .sum()
+        };
+        Some(self.geometry.normals.as_ref()?.iter().enumerate().map(turned).collect())
+    }
+
     /// Where one joint of the skin would put a vertex if it had all the weight.
     pub fn position_under(&self, vertex: usize, joint: usize) -> Vec3 {
         self.palette[joint].transform_point3a(self.morphed(vertex)).into()

@@ -40,7 +40,7 @@ impl Picture {
     }
 
     /// Reads only the header.
-    pub(crate) fn size_of(bytes: &[u8]) -> Result<[u32; 2], String> {
+    pub fn size_of(bytes: &[u8]) -> Result<[u32; 2], String> {
         let (width, height) = if bytes.starts_with(KTX2_MAGIC) {
             transcoder(bytes)?.base_dimensions()
         } else {

@@ -26,6 +26,15 @@ pub mod entries {
         format: crate::table::FORMAT,
         view_dimension: TextureViewDimension::D2,
     };
+    pub const OUTPUT_TABLE: BindingType = BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::WriteOnly,
+        format: crate::table::FORMAT,
+        view_dimension: TextureViewDimension::D2,
+    };
+    /// A table for a stage that has no storage texture to spare.
+    pub const SAMPLED_TABLE: BindingType =
+        texture(TextureSampleType::Uint, TextureViewDimension::D2);
+    pub const TEXTURE_ARRAY: BindingType = texture(FILTERED, TextureViewDimension::D2Array);
     pub const TEXTURE: BindingType = texture(FILTERED, TextureViewDimension::D2);
     pub const CUBE: BindingType = texture(FILTERED, TextureViewDimension::Cube);
     pub const DEPTH_ARRAY: BindingType =

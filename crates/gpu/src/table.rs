@@ -1,4 +1,4 @@
-//! Read-only arrays for shaders, stored in textures.
+//! Arrays that a shader only reads or only writes, stored in textures.
 //!
 //! A storage buffer would be the obvious home. But lavapipe reads one a number and a lane at a
 //! time, while it fetches texels whole: fastest from a storage texture, which has no mip levels
@@ -12,7 +12,7 @@ const WIDTH: usize = 8192;
 const ENTRY_BYTES: u64 = 16;
 
 /// An array of 16-byte entries.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Table {
     texture: wgpu::Texture,
     pub view: wgpu::TextureView,
@@ -36,9 +36,30 @@ impl Table {
     pub fn new(gpu: &Gpu, label: &'static str, entries: usize) -> Result<Self, GpuError> {
         Self::check_size(gpu, label, entries)?;
         let size = [entries.clamp(1, WIDTH) as u32, entries.div_ceil(WIDTH).max(1) as u32];
-        let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_DST;
+        use wgpu::TextureUsages as Usages;
+        let usage =
+            Usages::STORAGE_BINDING | Usages::TEXTURE_BINDING | Usages::COPY_DST | Usages::COPY_SRC;
         let texture = gpu.texture(TextureSpec { usage, ..TextureSpec::new(label, size, FORMAT) });
         Ok(Self { view: texture.create_view(&Default::default()), texture })
+    }
+
+    pub fn of(
+        gpu: &Gpu,
+        label: &'static str,
+        mut entries: Vec<[u32; 4]>,
+    ) -> Result<Self, GpuError> {
+        let table = Self::new(gpu, label, entries.len())?;
+        table.write(gpu, &mut entries);
+        Ok(table)
+    }
+
+    /// Waits for the device and copies out every entry, padding too.
+    pub fn read(&self, gpu: &Gpu) -> Result<Vec<[u32; 4]>, GpuError> {
+        gpu.read_pixels(&self.texture)
+    }
+
+    pub fn binding(&self) -> wgpu::BindingResource<'_> {
+        wgpu::BindingResource::TextureView(&self.view)
     }
 
     /// Overwrites the table from its start. `entries` is padded to fill its last row.

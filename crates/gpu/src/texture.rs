@@ -51,11 +51,23 @@ impl Gpu {
 
     /// Writes whole rows of one level, from the top, and on through its layers. `T` is one texel.
     pub fn write_texels<T: Pod>(&self, texture: &wgpu::Texture, level: u32, texels: &[T]) {
+        self.write_layer(texture, level, 0, texels);
+    }
+
+    /// The same, starting at a layer.
+    pub fn write_layer<T: Pod>(
+        &self,
+        texture: &wgpu::Texture,
+        level: u32,
+        layer: u32,
+        texels: &[T],
+    ) {
+        let origin = wgpu::Origin3d { z: layer, ..wgpu::Origin3d::ZERO };
         let full = texture.size().mip_level_size(level, wgpu::TextureDimension::D2);
         let rows = (texels.len() / full.width as usize) as u32;
         let height = rows.min(full.height);
         self.queue.write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level: level, ..texture.as_image_copy() },
+            wgpu::TexelCopyTextureInfo { mip_level: level, origin, ..texture.as_image_copy() },
             bytemuck::cast_slice(texels),
             wgpu::TexelCopyBufferLayout {
                 offset: 0,
@@ -70,12 +82,13 @@ impl Gpu {
         );
     }
 
-    /// Waits for the device and copies out a texture of four bytes a texel.
-    pub fn read_pixels(&self, texture: &wgpu::Texture) -> Result<Vec<[u8; 4]>, GpuError> {
-        let row_bytes = (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    /// Waits for the device and copies out a texture. `T` is one texel.
+    pub fn read_pixels<T: Pod>(&self, texture: &wgpu::Texture) -> Result<Vec<T>, GpuError> {
+        let row_bytes = (size_of::<T>() as u32 * texture.width())
+            .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
-        let padded: Vec<[u8; 4]> = self.read_back(
+        let padded: Vec<T> = self.read_back(
             u64::from(row_bytes) * u64::from(texture.height()),
             |encoder, buffer| {
                 encoder.copy_texture_to_buffer(
@@ -86,7 +99,7 @@ impl Gpu {
             },
         )?;
         let rows: Vec<_> = padded
-            .chunks(row_bytes as usize / 4)
+            .chunks(row_bytes as usize / size_of::<T>())
             .map(|row| &row[..texture.width() as usize])
             .collect();
         Ok(rows.concat())

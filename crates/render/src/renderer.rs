@@ -82,7 +82,7 @@ impl Renderer {
         let draws = &*canvas.draws.insert(
             kept.map_or_else(|| Draws::new(gpu, &shot.subject, &mut canvas.placements), Ok)?,
         );
-        let casters = if shot.look.meshes { draws.bounds } else { inbetween_core::Aabb::EMPTY };
+        let casters = if shot.rasterises() { draws.bounds } else { inbetween_core::Aabb::EMPTY };
         let rig = Rig::new(shot, &self.environment, casters);
         let targets = Targets::fitting(canvas.targets.take(), gpu, shot.size);
         let shadows =

@@ -108,9 +108,17 @@ pub struct Shot<'a> {
     /// For each node, whether its mesh gets an outline. May be empty.
     pub outlined: &'a [bool],
     pub onion: Onion<'a>,
+    /// A ray-traced picture to show in place of the meshes, as `shaders/render/traced.wgsl` takes it.
+    pub traced: Option<&'a wgpu::Texture>,
     pub paint: Option<&'a Paint>,
     pub bones: &'a [Bone],
     pub strokes: &'a [Stroke],
+}
+
+impl Shot<'_> {
+    pub(crate) fn rasterises(&self) -> bool {
+        self.look.meshes && self.traced.is_none()
+    }
 }
 
 /// Onion skins are gathered on a canvas by one shot each, and shown by the shot after them.

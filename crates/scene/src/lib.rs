@@ -10,4 +10,5 @@ mod textures;
 
 pub use geometry::{Geometry, Streams};
 pub use materials::{MaterialBinding, Materials, UV_STREAMS};
-pub use packing::{Vertex, affine_rows};
+pub use mipmaps::{chain as mipmaps, encoded, linear};
+pub use packing::{Vertex, affine_rows, pack_direction};

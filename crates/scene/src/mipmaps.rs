@@ -27,8 +27,18 @@ static ENCODE: LazyLock<Vec<u8>> = LazyLock::new(|| {
         .collect()
 });
 
+/// The light that an sRGB code stands for, from 0 to 1.
+pub fn linear(code: u8) -> f32 {
+    f32::from(DECODE[usize::from(code)]) / STEPS as f32
+}
+
+/// The nearest sRGB code.
+pub fn encoded(linear: f32) -> u8 {
+    ENCODE[(linear.clamp(0.0, 1.0) * STEPS as f32).round() as usize]
+}
+
 /// The picture, then halves of it down to one pixel.
-pub(crate) fn chain(picture: Picture, srgb: bool) -> Vec<Picture> {
+pub fn chain(picture: Picture, srgb: bool) -> Vec<Picture> {
     std::iter::successors(Some(picture), |last| (last.pixels.len() > 1).then(|| halve(last, srgb)))
         .collect()
 }

@@ -30,8 +30,9 @@ pub fn affine_rows(matrix: Affine3A) -> [Vec4; 3] {
     [rows.x_axis, rows.y_axis, rows.z_axis]
 }
 
+/// `direction` may have any length, even none.
 #[inline]
-fn pack_direction(direction: Vec3) -> u32 {
+pub fn pack_direction(direction: Vec3) -> u32 {
     let on_octahedron = direction.truncate() / direction.abs().element_sum().max(1e-36);
     let folded = (1.0 - Vec2::new(on_octahedron.y, on_octahedron.x).abs()).copysign(on_octahedron);
     let flat = if direction.z < 0.0 { folded } else { on_octahedron };

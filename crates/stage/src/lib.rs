@@ -6,6 +6,7 @@ mod framing;
 mod glare;
 mod glyphs;
 mod hull;
+mod lit;
 mod motion;
 mod orbit;
 mod paint;
@@ -17,6 +18,7 @@ mod view;
 mod volume;
 
 pub use hull::Hull;
+pub use lit::{LightView, Metering, matrix_picture};
 pub use motion::{MotionAids, Trail};
 pub use orbit::{Orbit, Side};
 pub use paint::joint_color;

@@ -25,6 +25,14 @@ pub struct Output {
     pub quality: Quality,
 }
 
+/// What one shot has besides the scene.
+struct Layers<'a> {
+    onion: Onion<'a>,
+    /// The nodes to outline in place of the selection, in a shot that needs no overlays.
+    outlined: Option<&'a [bool]>,
+    lit: Option<&'a wgpu::Texture>,
+}
+
 pub struct Stage {
     gpu: Gpu,
     pub(crate) document: Arc<Document>,
@@ -184,9 +192,27 @@ impl Stage {
         view: &View,
         output: Output,
     ) -> Result<wgpu::Texture, GpuError> {
+        self.draw_over(renderer, canvas, view, output, None)
+    }
+
+    /// The same, with the picture of a radiosity solution, if there is one, in place of the meshes.
+    pub fn draw_over(
+        &mut self,
+        renderer: &mut Renderer,
+        canvas: &mut Canvas,
+        view: &View,
+        output: Output,
+        lit: Option<&wgpu::Texture>,
+    ) -> Result<wgpu::Texture, GpuError> {
         let skins = self.onion_skins(&view.focus.aids);
         if skins.is_empty() {
-            return self.shoot(renderer, canvas, view, output, Onion::None, None);
+            return self.shoot(
+                renderer,
+                canvas,
+                view,
+                output,
+                Layers { onion: Onion::None, outlined: None, lit },
+            );
         }
         let (subjects, now) = (self.onion_subjects(&view.focus), self.moment().clone());
         let gathered = skins.iter().enumerate().try_for_each(|(index, &(time, color))| {
@@ -196,25 +222,32 @@ impl Stage {
                 canvas,
                 view,
                 output,
-                Onion::Gather { color, first: index == 0 },
-                Some(&subjects),
+                Layers {
+                    onion: Onion::Gather { color, first: index == 0 },
+                    outlined: Some(&subjects),
+                    lit: None,
+                },
             )
             .map(drop)
         });
         self.seek(&now);
         gathered?;
-        self.shoot(renderer, canvas, view, output, Onion::Show(&subjects), None)
+        self.shoot(
+            renderer,
+            canvas,
+            view,
+            output,
+            Layers { onion: Onion::Show(&subjects), outlined: None, lit },
+        )
     }
 
-    /// `traced` are the nodes to outline in place of the selection, in a shot that needs no overlays.
     fn shoot(
         &mut self,
         renderer: &mut Renderer,
         canvas: &mut Canvas,
         view: &View,
         output: Output,
-        onion: Onion,
-        traced: Option<&[bool]>,
+        layers: Layers,
     ) -> Result<wgpu::Texture, GpuError> {
         self.deform(view.skinning)?;
         let visibility = self.visibility(&view.focus);
@@ -230,7 +263,7 @@ impl Stage {
         strokes.extend(
             view.focus.vertex.iter().flat_map(|&vertex| self.probe(vertex).strokes(view.skinning)),
         );
-        if traced.is_none() {
+        if layers.outlined.is_none() {
             strokes.extend(self.draw_motion(&view.focus));
         }
         let mut outlined = vec![false; self.document.nodes.len()];
@@ -257,8 +290,9 @@ impl Stage {
             ground: self.footing().ground,
             dimming: if view.display.look.dim_blinding_lights { self.dimming() } else { 1.0 },
             normal_length: 0.007 * view.eye.focus.min(4.0 * self.footing().radius),
-            outlined: traced.unwrap_or(&outlined),
-            onion,
+            outlined: layers.outlined.unwrap_or(&outlined),
+            onion: layers.onion,
+            traced: layers.lit,
             paint: self.painter.paint(),
             bones: &bones,
             strokes: &strokes,
@@ -277,10 +311,15 @@ impl Stage {
         output: Output,
     ) -> Result<Picture, GpuError> {
         let texture = self.draw(renderer, canvas, view, output)?;
+        self.develop(&texture)
+    }
+
+    /// Waits for the pixels of a picture that has been drawn.
+    pub fn develop(&self, texture: &wgpu::Texture) -> Result<Picture, GpuError> {
         Ok(Picture {
             width: texture.width(),
             height: texture.height(),
-            pixels: self.gpu.read_pixels(&texture)?,
+            pixels: self.gpu.read_pixels(texture)?,
         })
     }
 }

@@ -111,7 +111,7 @@ impl<'a> Frame<'a> {
         let is_opaque =
             |draw: &Draw| shot.paint.is_some() || !(is_glass(draw) || self.blends(draw));
         let (opaque, mut see_through): (Vec<&Draw>, Vec<&Draw>) =
-            in_view.iter().filter(|_| shot.look.meshes).partition(|draw| is_opaque(draw));
+            in_view.iter().filter(|_| shot.rasterises()).partition(|draw| is_opaque(draw));
         let distance = |draw: &Draw| draw.bounds.centre().dot(shot.eye.forward());
         see_through.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
         let has_glass = see_through.iter().any(|draw| is_glass(draw));
@@ -131,13 +131,24 @@ impl<'a> Frame<'a> {
         opaque.iter().for_each(|draw| self.mesh(&mut pass, draw, purpose));
         self.effect(
             &mut pass,
-            if shot.look.surroundings { Effect::Surroundings } else { Effect::Gradient },
+            if shot.look.surroundings && shot.traced.is_none() {
+                Effect::Surroundings
+            } else {
+                Effect::Gradient
+            },
         )
         .draw(0..3, 0..1);
-        if shot.look.grid {
+        if let Some(traced) = shot.traced {
+            let view = traced.create_view(&Default::default());
+            let group = self
+                .gpu
+                .bind(&self.pipelines.layouts.traced, [wgpu::BindingResource::TextureView(&view)]);
+            pass.set_bind_group(1, &group, &[]);
+            self.effect(&mut pass, Effect::Traced).draw(0..3, 0..1);
+        } else if shot.look.grid {
             self.effect(&mut pass, Effect::Grid).draw(0..4, 0..1);
         }
-        if shot.look.shadows {
+        if shot.look.shadows && shot.traced.is_none() {
             self.effect(&mut pass, Effect::GroundShadow).draw(0..4, 0..1);
         }
         if has_glass {

@@ -59,6 +59,7 @@ pub(crate) enum Purpose {
 pub(crate) enum Effect {
     Gradient,
     Surroundings,
+    Traced,
     Grid,
     GroundShadow,
     Edges,
@@ -90,6 +91,7 @@ pub(crate) struct Layouts {
     /// not they use it, so that changing pipeline never disturbs it.
     pub(crate) lit_view: wgpu::BindGroupLayout,
     pub(crate) picture: wgpu::BindGroupLayout,
+    pub(crate) traced: wgpu::BindGroupLayout,
 }
 
 pub(crate) struct Pipelines {
@@ -111,6 +113,7 @@ impl Pipelines {
                 &[UNIFORM, UNIFORM, CUBE, TEXTURE, TEXTURE, SAMPLER, DEPTH_ARRAY, COMPARISON],
             ),
             picture: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER]),
+            traced: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[entries::SAMPLED_TABLE]),
         };
         Self { gpu: gpu.clone(), layouts, modules: HashMap::new(), compiled: HashMap::new() }
     }

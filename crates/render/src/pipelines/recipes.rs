@@ -189,7 +189,7 @@ impl Layouts {
     }
 
     pub(super) fn effect(&self, effect: Effect, quality: Quality) -> Recipe<'_> {
-        use inbetween_shaders::{BACKDROP, FILTER, OVERLAY};
+        use inbetween_shaders::{BACKDROP, FILTER, OVERLAY, TRACED};
         use {PrimitiveTopology::*, VertexStepMode::Instance};
         const BONES: &[wgpu::VertexAttribute] =
             &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x4];
@@ -200,6 +200,7 @@ impl Layouts {
             Effect::Surroundings => {
                 (BACKDROP, ["cover_screen", "surroundings"], TriangleList, vec![])
             }
+            Effect::Traced => (TRACED, ["cover_screen", "lay"], TriangleList, vec![]),
             Effect::Grid => (BACKDROP, ["lay_grid", "grid"], TriangleStrip, vec![]),
             Effect::GroundShadow => {
                 (BACKDROP, ["lay_shadow", "ground_shadow"], TriangleStrip, vec![])
@@ -230,14 +231,17 @@ impl Layouts {
         };
         let groups = std::iter::once(&self.lit_view)
             .chain(matches!(effect, Effect::Outline | Effect::Onion).then_some(&self.picture))
+            .chain((effect == Effect::Traced).then_some(&self.traced))
             .collect();
         let constants = match effect {
             Effect::GroundShadow => vec![shadow_taps(quality)],
             Effect::BareEdges => vec![("EDGE_BRIGHTNESS", 0.6)],
             _ => vec![],
         };
-        let through_everything =
-            matches!(effect, Effect::Outline | Effect::Onion | Effect::Bones | Effect::Strokes);
+        let through_everything = matches!(
+            effect,
+            Effect::Traced | Effect::Outline | Effect::Onion | Effect::Bones | Effect::Strokes
+        );
         let covers = matches!(effect, Effect::Gradient | Effect::Surroundings);
         Recipe {
             shader,
@@ -255,7 +259,7 @@ impl Layouts {
                 wgpu::ColorWrites::ALL,
             ),
             depth: Some(depth(
-                false,
+                effect == Effect::Traced,
                 if through_everything {
                     CompareFunction::Always
                 } else {

@@ -59,7 +59,7 @@ impl Viewport {
         }
         if workspace.session.is_none() {
             ui.painter().rect_filled(area, 0.0, theme::WELL);
-            let hint = "Drop a .gltf, .glb or .vrm file here, or choose File > Open.";
+            let hint = "Drop a .gltf, .glb, .vrm or .obj file here, or choose File > Open.";
             return empty_state(ui, if workspace.loading.is_some() { "Opening…" } else { hint });
         }
         let (left, right) = area.split_left_right_at_fraction(0.5);

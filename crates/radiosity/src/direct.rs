@@ -1,0 +1,126 @@
+//! The light that comes straight from each channel. Shader side: `direct.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use inbetween_core::Aabb;
+use inbetween_gpu::GpuError;
+
+use crate::{
+    kernels::{ADD_CHANNEL, Common, INHERIT, Kernel, Runner, SHINE, storage},
+    lights::Channel,
+    zones::Zones,
+};
+
+/// In a scene with more triangles, rays take so many steps that an invocation casts fewer.
+const MOST_NODES_FOR_LONG_ROUNDS: u32 = 400_000;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Job {
+    zones: Zones,
+    channel: u32,
+    samples: u32,
+    rounds: [f32; 2],
+    tolerance: f32,
+    floor: f32,
+}
+
+/// How many shadow rays a patch casts to a channel: at least, and at most while its error is over a
+/// share of its light and the `floor`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Care {
+    pub(crate) rays: [u32; 2],
+    pub(crate) tolerance: f32,
+    pub(crate) floor: f32,
+}
+
+/// What one channel gives each patch.
+#[derive(Clone, Debug)]
+pub(crate) struct Tallies {
+    buffer: wgpu::Buffer,
+    /// For the binding that only inheriting uses.
+    spare: wgpu::Buffer,
+}
+
+impl Tallies {
+    pub(crate) fn new(runner: &Runner, common: &Common) -> Result<Self, GpuError> {
+        let buffer =
+            |count: u32| storage::<[f32; 8]>(runner.gpu(), "the direct light", count as usize);
+        Ok(Self { buffer: buffer(common.sections.patch_count)?, spare: buffer(0)? })
+    }
+
+    fn run(
+        &self,
+        runner: &mut Runner,
+        kernel: Kernel,
+        common: &Common,
+        job: Job,
+        other: &wgpu::Buffer,
+        states: &wgpu::Buffer,
+    ) -> Result<(), GpuError> {
+        runner.run(
+            kernel,
+            common,
+            &job,
+            &[&self.buffer, other, states].map(wgpu::Buffer::as_entire_binding),
+            0..common.sections.patch_count,
+        )
+    }
+
+    /// Takes over what still holds of the same channel's tallies for the patches before.
+    pub(crate) fn inherit(
+        &self,
+        runner: &mut Runner,
+        common: &Common,
+        channel: u32,
+        last: &Self,
+        disturbed: &[Aabb],
+    ) -> Result<(), GpuError> {
+        let job = Job { zones: Zones::new(disturbed), channel, ..Job::zeroed() };
+        self.run(
+            runner,
+            INHERIT,
+            common,
+            job,
+            &last.buffer,
+            &storage::<[f32; 32]>(runner.gpu(), "nothing", 0)?,
+        )
+    }
+
+    /// Casts the rays that any patch still lacks.
+    pub(crate) fn shine(
+        &self,
+        runner: &mut Runner,
+        common: &Common,
+        (index, channel): (u32, &Channel),
+        states: &wgpu::Buffer,
+        care: Care,
+    ) -> Result<(), GpuError> {
+        let lone_lamp = channel.sharp && channel.glow_count == 1;
+        let samples = if lone_lamp || common.sections.corners_at > MOST_NODES_FOR_LONG_ROUNDS {
+            8
+        } else {
+            16
+        };
+        let rounds = care.rays.map(|rays| if lone_lamp { 1 } else { rays.div_ceil(samples) });
+        let job = Job {
+            channel: index,
+            samples,
+            rounds: rounds.map(|it| it as f32),
+            tolerance: care.tolerance,
+            floor: care.floor,
+            ..Job::zeroed()
+        };
+        (0..rounds[1]).try_for_each(|_| self.run(runner, SHINE, common, job, &self.spare, states))
+    }
+
+    /// Adds the channel to the patches' direct light. Channel 0 starts it afresh.
+    pub(crate) fn add(
+        &self,
+        runner: &mut Runner,
+        common: &Common,
+        channel: u32,
+        states: &wgpu::Buffer,
+    ) -> Result<(), GpuError> {
+        self.run(runner, ADD_CHANNEL, common, Job { channel, ..Job::zeroed() }, &self.spare, states)
+    }
+}

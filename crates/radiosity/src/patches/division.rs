@@ -1,0 +1,356 @@
+//! Dividing one object into patches.
+//!
+//! Its faces are sorted by the way that they face, and each sort is halved along its longest side
+//! until the cells are small enough. So a large triangle is many patches, and many small ones are
+//! one. Last, each cell is cut where other geometry touches it.
+
+use std::{
+    collections::BTreeSet,
+    hash::{DefaultHasher, Hash, Hasher},
+};
+
+use glam::{Vec2, Vec3};
+use inbetween_core::Slot;
+
+use super::{
+    contact::{self, Contact},
+    piece::{Fork, Piece, line_on},
+    shape::{Shape, facing},
+};
+use crate::{
+    Snapshot,
+    maps::Maps,
+    object::{Object, Spot},
+    world::World,
+};
+
+/// How many places on a patch its rays start from.
+pub(crate) const SPOTS: usize = 8;
+/// A cell is cut at most this many times over.
+const DEEPEST_CUT: u32 = 6;
+/// Rounding could otherwise let a sliver be halved for ever.
+const DEEPEST: u32 = 96;
+
+/// A cell of an object, by the turns that lead to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cell {
+    /// The cell of the set size that it is in.
+    base: u64,
+    /// A one, and then a bit for each halving of that.
+    path: u32,
+}
+
+impl Cell {
+    pub(crate) fn level(self) -> u32 {
+        self.path.max(1).ilog2()
+    }
+
+    /// The cells to halve, for this one's place to be covered at a level.
+    pub(crate) fn splits_to(self, level: u32) -> impl Iterator<Item = Self> {
+        let own = self.level();
+        let above = (0..level.min(own)).map(move |step| self.path >> (own - step));
+        let below = (0..level.saturating_sub(own))
+            .flat_map(move |step| (self.path << step)..((self.path + 1) << step));
+        above.chain(below).map(move |path| Self { path, ..self })
+    }
+
+    fn child(self, side: usize) -> Self {
+        match self.path {
+            0 => Self {
+                base: (self.base.rotate_left(23) ^ (side as u64 + 1))
+                    .wrapping_mul(0x9e37_79b9_7f4a_7c15),
+                path: 0,
+            },
+            path => Self { path: path << 1 | side as u32, ..self },
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Patch {
+    pub(crate) cell: Cell,
+    /// The same for the same piece of an object.
+    pub(crate) id: u64,
+    /// Neighbours have near ones, so that their rays interleave.
+    pub(crate) serial: u32,
+    /// The first is the nearest to the centre.
+    pub(crate) spots: [Spot; SPOTS],
+    /// The mean of the spots, which is where what they measure holds.
+    pub(crate) centre: Vec3,
+    pub(crate) normal: Vec3,
+    pub(crate) radius: f32,
+    pub(crate) area: f32,
+    /// The mean of its colour texture and vertex colours.
+    pub(crate) tint: Vec3,
+}
+
+#[derive(Debug)]
+pub(crate) struct Division {
+    /// The longest side of a cell.
+    pub(crate) size: f32,
+    /// The cells that are halved further.
+    pub(crate) refined: BTreeSet<Cell>,
+    pub(crate) forks: Vec<Fork>,
+    pub(crate) patches: Vec<Patch>,
+}
+
+struct Divider<'a> {
+    snapshot: &'a Snapshot,
+    maps: &'a Maps,
+    world: &'a World,
+    index: usize,
+    object: &'a Object,
+    made: Division,
+}
+
+impl Division {
+    pub(crate) fn new(
+        snapshot: &Snapshot,
+        maps: &Maps,
+        world: &World,
+        index: usize,
+        size: f32,
+        refined: BTreeSet<Cell>,
+    ) -> Self {
+        let object = &*world.objects[index];
+        let forks = vec![Fork::Nothing; 2 * object.triangle_count() as usize];
+        let sound = (0..object.triangle_count()).filter(|&triangle| object.is_sound(triangle));
+        let pieces = sound
+            .flat_map(|triangle| {
+                (0..object.sides()).map(move |side| Piece::whole(2 * triangle + side))
+            })
+            .collect();
+        let mut divider = Divider {
+            snapshot,
+            maps,
+            world,
+            index,
+            object,
+            made: Self { size, refined, forks, patches: Vec::new() },
+        };
+        divider.divide(pieces, Cell::default(), 1, 0);
+        divider.made
+    }
+}
+
+impl Divider<'_> {
+    fn divide(&mut self, mut pieces: Vec<Piece>, mut cell: Cell, serial: u32, depth: u32) {
+        if pieces.is_empty() {
+            return;
+        }
+        let (object, size) = (self.object, self.made.size);
+        let rest = |triangle: u32| object.rest_corners(triangle);
+        let shape = Shape::new(&pieces, false, rest);
+        let spread = shape.normals.max - shape.normals.min;
+        let halves = if depth == DEEPEST {
+            None
+        } else if cell.path == 0 && spread.max_element() > widest_spread(shape.area / (size * size))
+        {
+            let (axis, middle) = (spread.max_position(), shape.normals.centre());
+            let beyond = |piece: &mut Piece| {
+                facing(rest(piece.face / 2), piece.face, false).normalize_or_zero()[axis]
+                    > middle[axis]
+            };
+            let second = pieces.extract_if(.., beyond).collect();
+            Some([std::mem::take(&mut pieces), second])
+        } else if let Some(gap) = (cell.path == 0 && (pieces.len() <= 64 || shape.size() <= size))
+            .then(|| self.gap(&pieces, &shape))
+            .flatten()
+        {
+            Some(self.split(std::mem::take(&mut pieces), rest, shape.axes[2], gap, shape.slack()))
+        } else {
+            cell.path = cell.path.max(u32::from(shape.size() <= size));
+            (cell.path == 0 || self.made.refined.contains(&cell)).then(|| {
+                // Near ties go to the first axis, so that like cells are halved alike.
+                let axis = (shape.extent() * Vec3::new(1.01, 1.0, 0.99)).max_position();
+                self.split(
+                    std::mem::take(&mut pieces),
+                    rest,
+                    shape.axes[axis],
+                    shape.middle(),
+                    shape.slack(),
+                )
+            })
+        };
+        match halves {
+            Some(halves) => {
+                for (side, half) in halves.into_iter().enumerate() {
+                    self.divide(
+                        half,
+                        cell.child(side),
+                        serial.rotate_left(1) ^ side as u32,
+                        depth + 1,
+                    );
+                }
+            }
+            None => {
+                let shape =
+                    Shape::new(&pieces, object.mirrored, |triangle| object.corners(triangle));
+                let contacts = contact::find(self.world, self.index, &shape);
+                self.cut(pieces, contacts, &shape, cell, serial, 0);
+            }
+        }
+    }
+
+    /// A point between two layers, such as a floor and a shelf, if the pieces have layers.
+    fn gap(&self, pieces: &[Piece], shape: &Shape) -> Option<Vec3> {
+        let (extent, up, middle) = (shape.extent(), shape.axes[2], shape.middle());
+        let overlap = shape.area > 1.1 * extent.x * extent.y;
+        let least = if overlap { 4.0 * shape.slack() } else { 0.25 * self.made.size };
+        if extent.z <= least {
+            return None;
+        }
+        let mut ranges = Vec::from_iter(pieces.iter().map(|piece| {
+            piece.range(line_on(self.object.rest_corners(piece.face / 2), up, middle))
+        }));
+        ranges.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        let (mut top, mut widest, mut found) = (ranges[0][1], least, None);
+        for [low, high] in ranges {
+            if low - top > widest {
+                (widest, found) = (low - top, Some(middle + up * low.midpoint(top)));
+            }
+            top = top.max(high);
+        }
+        found
+    }
+
+    /// The pieces behind and in front of a plane. One that is over it by less than `slack` stays whole.
+    fn split(
+        &mut self,
+        pieces: Vec<Piece>,
+        corners: impl Fn(u32) -> [Vec3; 3],
+        normal: Vec3,
+        through: Vec3,
+        slack: f32,
+    ) -> [Vec<Piece>; 2] {
+        let mut halves = [Vec::new(), Vec::new()];
+        for piece in pieces {
+            let line = line_on(corners(piece.face / 2), normal, through);
+            let [low, high] = piece.range(line);
+            if low > -slack || high < slack {
+                halves[usize::from(low + high > 0.0)].push(piece);
+                continue;
+            }
+            let first = self.made.forks.len() as u32;
+            self.made.forks[piece.fork as usize] = Fork::Split { line, first };
+            self.made.forks.extend([Fork::Nothing; 2]);
+            halves
+                .iter_mut()
+                .zip(piece.halves(line, first))
+                .for_each(|(half, piece)| half.push(piece));
+        }
+        halves
+    }
+
+    fn cut(
+        &mut self,
+        mut pieces: Vec<Piece>,
+        mut contacts: Vec<Contact>,
+        shape: &Shape,
+        cell: Cell,
+        serial: u32,
+        depth: u32,
+    ) {
+        let (object, slack) = (self.object, 2.0 * shape.slack());
+        // Too little contact to divide the cell cannot carry light past it either.
+        while depth < DEEPEST_CUT
+            && contacts.iter().map(Contact::length).sum::<f32>() > 0.1 * shape.size()
+        {
+            let longest = contacts.iter().max_by(|a, b| a.length().total_cmp(&b.length()));
+            let Some(&Contact { normal, ends: [through, _] }) = longest else { break };
+            let beside = [-normal, normal].map(|side| {
+                Vec::from_iter(contacts.iter().filter_map(|it| it.clipped(side, through, slack)))
+            });
+            let [behind, ahead] =
+                self.split(pieces, |triangle| object.corners(triangle), normal, through, slack);
+            let [first, second] = beside;
+            if behind.is_empty() || ahead.is_empty() {
+                let before = contacts.len();
+                (pieces, contacts) =
+                    if behind.is_empty() { (ahead, second) } else { (behind, first) };
+                contacts.truncate(before - 1);
+            } else {
+                self.cut(behind, first, shape, cell, serial, depth + 1);
+                return self.cut(
+                    ahead,
+                    second,
+                    shape,
+                    cell,
+                    serial.wrapping_add(5 << depth),
+                    depth + 1,
+                );
+            }
+        }
+        self.finish(&pieces, cell, serial);
+    }
+
+    fn finish(&mut self, pieces: &[Piece], cell: Cell, serial: u32) {
+        let object = self.object;
+        // Spots are spread by area at rest, so that they too stay the same as the object moves.
+        let fans = Vec::from_iter(pieces.iter().flat_map(|piece| {
+            let whole = facing(object.rest_corners(piece.face / 2), 0, false).length().max(1e-30);
+            piece.fan().map(move |(corners, share)| (piece.face, corners, share * whole))
+        }));
+        let whole: f32 = fans.iter().map(|fan| fan.2).sum();
+        let (mut next, mut passed) = (0, 0.0);
+        if fans.is_empty() {
+            return;
+        }
+        let mut spots: [Spot; SPOTS] = std::array::from_fn(|index| {
+            let goal = (index as f32 + 0.5) / SPOTS as f32 * whole;
+            while passed + fans[next].2 < goal && next + 1 < fans.len() {
+                (passed, next) = (passed + fans[next].2, next + 1);
+            }
+            let (face, corners, area) = fans[next];
+            let (out, along) = (
+                ((goal - passed) / area.max(1e-37)).clamp(0.02, 0.98).sqrt(),
+                (index * 3 % SPOTS) as f32 / SPOTS as f32 + 0.5 / SPOTS as f32,
+            );
+            Spot { face, uv: Spot { face, uv: Vec2::new(1.0 - along, along) * out }.mix(corners) }
+        });
+        let centre = spots.iter().map(|&spot| object.point(spot)).sum::<Vec3>() / SPOTS as f32;
+        let at_rest = |spot: Spot| spot.mix(object.rest_corners(spot.face / 2));
+        let rest_centre = spots.iter().copied().map(at_rest).sum::<Vec3>() / SPOTS as f32;
+        let away = |index: &usize| at_rest(spots[*index]).distance_squared(rest_centre);
+        let nearest = (0..SPOTS).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0);
+        spots.swap(0, nearest);
+        let (mut normal, mut area, mut radius) = (Vec3::ZERO, 0.0, 0f32);
+        for piece in pieces {
+            let vector = object.facing(piece.face) * piece.share();
+            (normal, area) = (normal + vector, area + vector.length());
+            radius = piece
+                .spots()
+                .fold(radius, |most, spot| most.max(object.point(spot).distance(centre)));
+            self.made.forks[piece.fork as usize] = Fork::Patch(self.made.patches.len() as u32);
+        }
+        let tint = |&spot: &Spot| {
+            spot.mix(object.colors(spot.face / 2)).truncate()
+                * self.maps.mean(self.snapshot, object, Slot::BaseColor, spot, area / SPOTS as f32)
+        };
+        let mut id = DefaultHasher::new();
+        spots.map(|spot| [spot.face, spot.uv.x.to_bits(), spot.uv.y.to_bits()]).hash(&mut id);
+        self.made.patches.push(Patch {
+            cell,
+            id: id.finish(),
+            serial,
+            spots,
+            centre,
+            normal: normal.normalize_or(Vec3::Y),
+            radius: radius.max(1e-12),
+            area,
+            tint: spots.iter().map(tint).sum::<Vec3>() / SPOTS as f32,
+        });
+    }
+}
+
+/// How far apart, along any axis, the normals of one cell may be. Detail that is a small `share` of
+/// a cell's area is sorted more roughly.
+fn widest_spread(share: f32) -> f32 {
+    if share > 0.05 {
+        0.3
+    } else if share > 0.004 {
+        0.6
+    } else {
+        0.95
+    }
+}

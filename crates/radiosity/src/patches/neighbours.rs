@@ -1,0 +1,129 @@
+//! Which patches may share their light, for interpolation and for smoothing.
+//!
+//! They are found by place rather than by shared vertices, so T-junctions and the borders between
+//! objects leave no seam. Two patches are neighbours only if nothing stands between them.
+
+use glam::{Vec3, Vec3A};
+use inbetween_core::Aabb;
+
+use super::{Patches, shape::axes_of};
+use crate::{
+    bvh::Bvh,
+    object::lift,
+    world::{World, meet},
+};
+
+/// A patch has a say out to this many times its radius. The shader's `SUPPORT` is the same.
+pub(crate) const SUPPORT: f32 = 1.9;
+const MOST_NEIGHBOURS: usize = 40;
+/// Heaps of coincident objects would otherwise take quadratic time.
+const MOST_CANDIDATES: usize = 1024;
+/// With more obstacles than this, a ray through the hierarchy is quicker than trying them all.
+const FEW_OBSTACLES: usize = 24;
+/// Smoothing reaches 1, 2, 4 and 8 patches away, in eight directions.
+pub(crate) const SMOOTHING_LEVELS: usize = 4;
+
+pub(super) fn index(patches: &Patches) -> Bvh {
+    Bvh::new(
+        (0..)
+            .zip(patches.iter())
+            .map(|(index, (_, it))| (index, ball(it.centre, SUPPORT * it.radius))),
+        false,
+    )
+}
+
+pub(super) fn ball(centre: Vec3, radius: f32) -> Aabb {
+    Aabb::around([centre]).grown(Vec3A::splat(radius))
+}
+
+/// The other patches that have a say somewhere on one, nearest first.
+pub(super) fn find(patches: &Patches, world: &World, index: &Bvh, own: u32) -> Vec<u32> {
+    let (object, patch) = patches.get(own);
+    let zone = ball(patch.centre, patch.radius);
+    let mut found = Vec::from_iter(
+        index.find(|bounds| bounds.overlaps(&zone)).take(MOST_CANDIDATES).filter_map(|other| {
+            let (_, it) = patches.get(other);
+            let apart = it.centre.distance(patch.centre) / (patch.radius + SUPPORT * it.radius);
+            (other != own && apart < 0.97 && it.normal.dot(patch.normal) > 0.5)
+                .then_some((apart, other))
+        }),
+    );
+    found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    found.truncate(MOST_NEIGHBOURS);
+
+    // The way between two patches arches over the surface, so that it clears a curve and meets a rug.
+    let (start, up) = world.objects[object].lifted(patch.spots[0]);
+    let ways = Vec::from_iter(found.iter().map(|&(_, other)| {
+        let (object, it) = patches.get(other);
+        let (end, normal) = world.objects[object].lifted(it.spots[0]);
+        [start, start.midpoint(end) + (up + normal) * 0.15 * start.distance(end), end]
+    }));
+    let around = Aabb::around(ways.iter().flatten().copied());
+    let lowest = ways.iter().flatten().map(|&point| up.dot(point - start)).fold(0.0, f32::min);
+    let obstacles = world
+        .find(|bounds| bounds.overlaps(&around))
+        .filter(|&(object, _)| !world.objects[object].cover.clear);
+    let rises = |corners: &[Vec3; 3]| {
+        corners.iter().any(|&corner| up.dot(corner - start) > lowest - 0.25 * lift(*corners))
+    };
+    let obstacles = Vec::from_iter(
+        obstacles
+            .map(|(object, triangle)| world.objects[object].corners(triangle))
+            .filter(rises)
+            .take(FEW_OBSTACLES + 1),
+    );
+    let blocked = |from: Vec3, to: Vec3| match obstacles.len() {
+        ..=FEW_OBSTACLES => obstacles
+            .iter()
+            .any(|&corners| meet(from, to - from, corners).is_some_and(|(along, ..)| along < 1.0)),
+        _ => world.hits(from, to - from, 1.0).any(|hit| !world.objects[hit.object].cover.clear),
+    };
+    found
+        .iter()
+        .zip(ways)
+        .filter(|(_, [start, top, end])| !blocked(*start, *top) && !blocked(*end, *top))
+        .map(|((_, other), _)| *other)
+        .collect()
+}
+
+/// The nearest neighbour in each of eight directions, opposites side by side, or else the patch itself.
+pub(super) fn steps(patches: &Patches, own: u32, neighbours: &[u32]) -> [u32; 8] {
+    let (_, patch) = patches.get(own);
+    let [across, up, _] = axes_of(patch.normal);
+    let (rising, falling) = ((across + up) * 0.5f32.sqrt(), (across - up) * 0.5f32.sqrt());
+    let (directions, mut best) =
+        ([across, -across, up, -up, rising, -rising, falling, -falling], [(f32::MAX, own); 8]);
+    for &other in neighbours {
+        let (direction, distance) =
+            (patches.get(other).1.centre - patch.centre).normalize_and_length();
+        for (best, cosine) in best
+            .iter_mut()
+            .zip(directions.map(|it| it.dot(direction)))
+            .filter(|(_, cosine)| *cosine > 0.8)
+        {
+            let cost = distance / cosine.powi(6);
+            *best = if cost < best.0 { (cost, other) } else { *best };
+        }
+    }
+    best.map(|(_, other)| other)
+}
+
+/// Each step as a patch, with its weight in the top byte. Opposite steps are weighted so that a
+/// linear slope passes unchanged. Those longer than `reach` count for nothing.
+pub(super) fn taps(patches: &Patches, own: u32, steps: [u32; 8], reach: f32) -> [u32; 8] {
+    let (_, patch) = patches.get(own);
+    let distances = steps.map(|other| {
+        let (_, it) = patches.get(other);
+        Some(it.centre.distance(patch.centre)).filter(|&distance| {
+            other != own && distance > 0.0 && distance < reach && it.normal.dot(patch.normal) > 0.94
+        })
+    });
+    std::array::from_fn(|tap| {
+        let share = match (distances[tap], distances[tap ^ 1]) {
+            (Some(this), Some(opposite)) => opposite / (this + opposite),
+            (Some(_), None) => 0.25,
+            _ => 0.0,
+        };
+        steps[tap] | ((share * if tap < 4 { 255.0 } else { 127.0 }) as u32) << 24
+    })
+}

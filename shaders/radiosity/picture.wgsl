@@ -1,0 +1,276 @@
+// Pictures of a solution: a second, ray-traced pass (Wallace, Cohen and Greenberg, "A Two-Pass
+// Solution to the Rendering Equation", 1987). Rays from the eye follow mirrors, gloss and glass, and
+// read the diffuse light off the patches wherever they land. Each pass adds one path to a pixel.
+
+// Whether any material is more than matt.
+override SHINY: bool = false;
+
+const RADIANCE = 0u;
+const FALSE_COLOR = 1u;
+// Reflections rougher than the second are left to the diffuse solution.
+const GLOSS_FADE = vec2f(0.55, 0.75);
+// Reflections rougher than this find glowing surfaces by aiming at them.
+const AIMED_ROUGHNESS = 0.3;
+const MOST_SEGMENTS = 7u;
+// Times white. A lamp's edge would stay jagged, and its reflections speckled, at full strength.
+const BRIGHTEST = vec2f(3.0, 24.0);
+
+struct View {
+    clip_from_world: mat4x4f,
+    // Times (x, y, 1) in clip space, they give a ray's start and its direction.
+    origins: mat3x3f,
+    directions: mat3x3f,
+    // The corners of the box that is not cut away.
+    kept: mat2x3f,
+    ramp: array<vec4f, 7>,
+    size: vec2u,
+    // The pixel that the first sum is for.
+    first_pixel: u32,
+    number: u32,
+    exposure: f32,
+    // A pixel's width at the start of its ray, and what that grows by each metre.
+    width: f32,
+    spread: f32,
+    // In pixels. Zero for none.
+    line_width: f32,
+    part: u32,
+    flat: u32,
+    style: u32,
+    picked: u32,
+    // The logarithms of the ramp's ends.
+    range: vec2f,
+    least_passes: u32,
+    // The noise at which a pixel is left alone.
+    tolerance: f32,
+}
+
+struct Pixel {
+    // Premultiplied.
+    sum: vec4f,
+    depth: f32,
+    squares: f32,
+    count: f32,
+}
+
+@group(1) @binding(0) var<uniform> view: View;
+@group(1) @binding(2) var<storage, read_write> pixels: array<Pixel>;
+@group(1) @binding(3) var picture: OutputTable;
+
+struct Ray {
+    origin: vec3f,
+    direction: vec3f,
+    reach: f32,
+}
+
+fn ray_through(at: vec2f) -> Ray {
+    let clip = vec3f((at / vec2f(view.size) * 2.0 - 1.0) * vec2f(1.0, -1.0), 1.0);
+    let origin = view.origins * clip;
+    let direction = unit(view.directions * clip);
+    let inverse = 1.0 / select(direction, vec3f(1e-12), abs(direction) < vec3f(1e-12));
+    let a = (view.kept[0] - origin) * inverse;
+    let b = (view.kept[1] - origin) * inverse;
+    let start = max(greatest(min(a, b)), 0.0);
+    return Ray(origin + direction * start, direction, least(max(a, b)) - start);
+}
+
+fn limited(light: vec3f, most: f32) -> vec3f {
+    return light * min(1.0, most / max(greatest(light), 1e-20));
+}
+
+fn fresnel(f0: vec3f, cosine: f32) -> vec3f {
+    let grazing = 1.0 - saturate(cosine);
+    return mix(f0, vec3f(1.0), grazing * grazing * grazing * grazing * grazing);
+}
+
+// What the glossy lobe reflects, at the cosine between the eye and a facet.
+fn shine(it: Surface, cosine: f32) -> vec3f {
+    return mix(fresnel(it.f0, cosine) * it.specular_strength, fresnel(it.color, cosine), it.metallic);
+}
+
+// GGX with Smith's masking: the radiance for each lux on the surface.
+fn highlight(it: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
+    let half = unit(to_eye + to_light);
+    let a2 = max(pow(it.roughness + 1e-6, 4.0), 1e-5);
+    let lit = clamp(dot(it.bumped, to_light), 1e-3, 1.0);
+    let facing = clamp(dot(it.bumped, to_eye), 1e-3, 1.0);
+    let aligned = saturate(dot(it.bumped, half));
+    let spread = aligned * aligned * (a2 - 1.0) + 1.0;
+    let visibility = 0.5 / (lit * sqrt(mix(facing * facing, 1.0, a2)) + facing * sqrt(mix(lit * lit, 1.0, a2)));
+    return shine(it, dot(half, to_eye)) * a2 / (PI * spread * spread) * visibility;
+}
+
+// A facet that the eye can see (Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical
+// Caps", 2023).
+fn facet(it: Surface, to_eye: vec3f, square: vec2f) -> vec3f {
+    let frame = frame_of(it.bumped);
+    let stretch = vec3f(vec2f(it.roughness * it.roughness), 1.0);
+    let local = to_eye * frame;
+    let eye = unit(vec3f(local.xy, max(local.z, 1e-3)) * stretch);
+    let z = 1.0 - square.x * (1.0 + eye.z);
+    let turn = 2.0 * PI * square.y;
+    return frame * unit((vec3f(sqrt(saturate(1.0 - z * z)) * vec2f(cos(turn), sin(turn)), z) + eye) * stretch);
+}
+
+fn false_color(lux: f32) -> vec3f {
+    let stop = saturate((log(max(lux, 1e-30)) - view.range.x) / (view.range.y - view.range.x)) * 6.0;
+    let below = min(u32(stop), 5u);
+    return mix(view.ramp[below], view.ramp[below + 1u], stop - f32(below)).rgb;
+}
+
+// Choices that are spread evenly over a pixel's passes. The first pass takes the middle of each.
+fn chance(seed: u32, purpose: u32) -> vec2f {
+    return select(evenly(view.number * (2u * (purpose % 4u) + 1u), scramble(seed + purpose * 0x9e3779b9u)), vec2f(0.02, 0.5), view.number == 0u);
+}
+
+struct Path {
+    // Exposed, and premultiplied.
+    color: vec4f,
+    depth: f32,
+    first_patch: u32,
+}
+
+fn follow(start: Ray, seed: u32) -> Path {
+    var ray = start;
+    var path = Path(vec4f(0.0, 0.0, 0.0, 1.0), 0.0, NOTHING);
+    var carried = vec3f(view.exposure);
+    // The ray is the eye's own, and has not been turned.
+    var straight = true;
+    var sees_glows = true;
+    var width = view.width + view.spread * distance(start.origin, view.origins[2]);
+    for (var segment = 0u; segment < select(1u, MOST_SEGMENTS, SHINY); segment++) {
+        let hit = trace(ray.origin, ray.direction, ray.reach, select(0u, THROUGH_BACKS, straight));
+        let most = select(BRIGHTEST.y, BRIGHTEST.x, segment == 0u);
+        if hit.face == NOTHING {
+            let has_sky = luminance(scene.sky) > 0.0 && view.style == RADIANCE;
+            // Below the horizon is a dim haze, which gives no light.
+            let sky = scene.sky / PI * mix(0.2, 1.0, smoothstep(-0.12, 0.0, ray.direction.y));
+            path.color += vec4f(limited(carried * sky, most) * f32(has_sky), -f32(straight && !has_sky) * saturate(greatest(carried) / view.exposure));
+            break;
+        }
+        width += view.spread * hit.distance;
+        let it = surface_at(hit.face, hit.uv, 0.5 * width * width);
+        let index = patch_at(hit.face, hit.uv);
+        let inside = hit.face % 2u == 1u && (it.flags & SOLID) != 0u && it.transmission > 0.0;
+        if path.first_patch == NOTHING && it.alpha > 0.0 {
+            let clip = view.clip_from_world * vec4f(it.point, 1.0);
+            path.depth = clip.z / clip.w;
+            path.first_patch = index;
+        }
+        if index == NOTHING && !inside && (it.flags & CLEAR) == 0u {
+            break;
+        }
+        let to_eye = -ray.direction;
+        let gloss = select(0.0, 1.0 - smoothstep(GLOSS_FADE.x, GLOSS_FADE.y, it.roughness), SHINY && !it.unlit && view.style == RADIANCE);
+        let aims = gloss > 0.0 && it.roughness > AIMED_ROUGHNESS;
+        var lux = vec3f(0.0);
+        var highlights = vec3f(0.0);
+        if index != NOTHING {
+            if view.flat == 0u {
+                lux = smooth_light(index, view.part, it.point, it.normal);
+            } else {
+                lux = flat_light(index, view.part) + flat_light(index, LAMP_LIGHT) * f32(view.part != BOUNCED_LIGHT);
+            }
+            let at = Spot(it.lifted, it.bumped);
+            for (var number = 0u; number < select(0u, scene.channel_count, view.part != BOUNCED_LIGHT); number++) {
+                let channel = channel_at(number);
+                if !select(aims, view.flat == 0u, channel.sharp) {
+                    continue;
+                }
+                var choice = start_choosing(channel, at);
+                let light = sample_light(channel, &choice, at, chance(seed + number, 1u));
+                let arriving = select(vec3f(0.0), light.lux * channel.color, is_open(at.point, light.direction, light.reach));
+                lux += arriving * f32(channel.sharp);
+                if SHINY {
+                    highlights += arriving * highlight(it, to_eye, light.direction) * gloss;
+                }
+            }
+        }
+        if view.style == FALSE_COLOR && it.alpha > 0.0 {
+            path.color = vec4f(false_color(luminance(lux)) * mix(0.8, 1.0, abs(dot(it.normal, to_eye))), 1.0);
+            break;
+        }
+        // What the glossy lobe leaves is diffuse, or passes through. A rough metal is shown as matt.
+        let rim = greatest(fresnel(it.f0, mix(dot(it.bumped, to_eye), 1.0, it.roughness * it.roughness))) * it.specular_strength;
+        let body = it.color * mix(1.0, (1.0 - rim) * (1.0 - it.metallic), gloss);
+        let transmission = it.transmission * (1.0 - it.metallic);
+        let emitted = it.emitted * f32(sees_glows && index != NOTHING && view.part != BOUNCED_LIGHT);
+        let own = select(carried * (emitted + body * (1.0 - transmission) * lux / PI + highlights), carried / view.exposure * it.color, it.unlit);
+        path.color += vec4f(limited(own * it.alpha, most), 0.0);
+
+        let normal = facet(it, to_eye, chance(seed + segment, 2u));
+        let mirrored = reflect(ray.direction, normal);
+        let solid = (it.flags & SOLID) != 0u;
+        let bent = select(ray.direction, refract(ray.direction, normal, select(1.0 / it.ior, it.ior, inside)), solid);
+        let trapped = dot(bent, bent) < 0.5;
+        let reflected = shine(it, select(dot(normal, to_eye), -dot(normal, bent), inside)) * gloss;
+        let options = mat3x3f(
+            select(reflected, vec3f(transmission), trapped) * it.alpha * f32(dot(mirrored, it.flat) > 0.0),
+            select(it.color, sqrt(it.color), solid) * transmission * (1.0 - greatest(reflected)) * it.alpha * f32(!trapped),
+            vec3f(1.0 - it.alpha),
+        );
+        // Faint reflections are followed more often than they weigh, since they may show a lamp.
+        let odds = sqrt(vec3f(greatest(options[0]), greatest(options[1]), greatest(options[2])));
+        let total = odds.x + odds.y + odds.z;
+        let drawn = chance(seed + segment, 3u).y * total;
+        let reflects = drawn < odds.x;
+        let passes = drawn >= odds.x + odds.y;
+        carried *= select(select(options[1] / odds.y, options[2] / odds.z, passes), options[0] / odds.x, reflects) * total;
+        if !(total > 0.0 && greatest(carried) > 0.01 * view.exposure) {
+            break;
+        }
+        ray = Ray(it.point + it.flat * select(-it.lift, it.lift, reflects), select(select(bent, ray.direction, passes), mirrored, reflects), FAR);
+        straight &= passes || (!reflects && !solid);
+        sees_glows = select(sees_glows, !aims, reflects);
+    }
+    return path;
+}
+
+fn patch_through(at: vec2f) -> u32 {
+    let ray = ray_through(at);
+    let hit = trace(ray.origin, ray.direction, ray.reach, THROUGH_BACKS);
+    return select(patch_at(select(hit.face, 0u, hit.face == NOTHING), hit.uv), NOTHING, hit.face == NOTHING);
+}
+
+fn perceived(color: vec4f) -> f32 {
+    return sqrt(min(luminance(color.rgb), 1.5)) + 0.25 * color.a;
+}
+
+@compute @workgroup_size(64)
+fn paint(@builtin(global_invocation_id) id: vec3u) {
+    let item = scene.first + id.x;
+    if item >= scene.end {
+        return;
+    }
+    let at = vec2u(item % view.size.x, item / view.size.x);
+    var pixel = Pixel();
+    if view.number > 0u {
+        pixel = pixels[item - view.first_pixel];
+        let mean = perceived(pixel.sum / pixel.count);
+        let is_even = abs(pixel.squares / pixel.count - mean * mean) < view.tolerance * view.tolerance * pixel.count;
+        if view.number >= view.least_passes && is_even {
+            return;
+        }
+    }
+    let within = vec2f(at) + evenly(view.number, vec2u(0x80000000u));
+    var path = follow(ray_through(within), item);
+    var is_edge = false;
+    for (var side = 0u; side < select(0u, 2u, view.line_width > 0.0); side++) {
+        is_edge |= patch_through(within + view.line_width * vec2f(f32(side), f32(1u - side))) != path.first_patch;
+    }
+    if is_edge {
+        let shade = select(0.3 * path.color.rgb, path.color.rgb + 0.05, luminance(path.color.rgb) < 0.02);
+        path.color = vec4f(limited(shade, 0.3), 1.0);
+    }
+    if path.first_patch == view.picked {
+        path.color = vec4f(select(vec3f(2.0, 0.6, 0.04), vec3f(1.0), view.style == FALSE_COLOR), 1.0);
+    }
+    // A path that rounding has spoilt counts as black.
+    let color = select(vec4f(0.0, 0.0, 0.0, 1.0), path.color, all(abs(path.color) < vec4f(1e6)));
+    pixel = Pixel(pixel.sum + color, select(pixel.depth, path.depth, pixel.depth == 0.0), pixel.squares + perceived(color) * perceived(color), pixel.count + 1.0);
+    pixels[item - view.first_pixel] = pixel;
+
+    let mean = pixel.sum / pixel.count;
+    let seen = select(tone_map(mean.rgb / view.exposure), mean.rgb, view.style == FALSE_COLOR);
+    // The last word is for finding an exposure.
+    textureStore(picture, at, vec4u(pack2x16float(seen.rg), pack2x16float(vec2f(seen.b, mean.a)), bitcast<u32>(pixel.depth), bitcast<u32>(luminance(mean.rgb) / view.exposure)));
+}
