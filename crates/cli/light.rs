@@ -1,6 +1,10 @@
 //! `inbetween light`
 
-use std::{io::Write, path::PathBuf, sync::Arc};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
 use clap::{ValueEnum, ValueHint};
@@ -8,7 +12,7 @@ use glam::Vec3;
 use inbetween_core::{Moment, Playing};
 use inbetween_gpu::{Gpu, GpuError};
 use inbetween_radiosity::{FINAL_GATHER_RAYS, Kernels, Method, Snapshot, Solution, Solver, Study};
-use inbetween_stage::{Focus, Stage, matrix_picture};
+use inbetween_stage::{BakeOptions, Baked, Focus, Stage, bake, matrix_picture};
 
 use crate::{
     choice::{Choice, number, within},
@@ -44,7 +48,53 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "sensors")]
     residuals: bool,
     #[command(flatten)]
+    baking: Baking,
+    #[command(flatten)]
     solving: Solving,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Baking")]
+struct Baking {
+    /// Bake the light into a new .glb or .gltf file, which any viewer shows lit
+    #[arg(short, long, value_name = "BAKED.glb", value_hint = ValueHint::FilePath)]
+    output: Option<PathBuf>,
+    /// Bake to a lightmap of this many texels a side, rather than to vertex colours [default: 2048]
+    #[arg(long, value_name = "SIDE", requires = "output", value_parser = side)]
+    lightmap: Option<Option<u32>>,
+    /// The cd/m² that are stored as 1 [default: the brightest lit surface, short of hot spots]
+    #[arg(long, value_name = "NITS", requires = "output", value_parser = |text: &str| within(text, 1e-6, 1e12))]
+    white: Option<f64>,
+}
+
+fn side(text: &str) -> Result<u32, String> {
+    let (least, most) = BakeOptions::SIDES.into_inner();
+    let side = text.trim().parse().ok().filter(|side| BakeOptions::SIDES.contains(side));
+    side.ok_or_else(|| format!("expected a whole number from {least} to {most}"))
+}
+
+impl Baking {
+    fn check(&self, source: &Path) -> Result<()> {
+        let Some(path) = &self.output else { return Ok(()) };
+        let fault = if Baked::saves_as_binary(path).is_none() {
+            "the name must end in .glb or .gltf"
+        } else if path
+            .canonicalize()
+            .is_ok_and(|path| source.canonicalize().is_ok_and(|it| it == path))
+        {
+            "a bake cannot replace the file that it is made from"
+        } else {
+            return Ok(());
+        };
+        Err(report::bad_call(format!("{}: {fault}", path.display())))
+    }
+
+    fn options(&self) -> BakeOptions {
+        BakeOptions {
+            lightmap: self.lightmap.map(|side| side.unwrap_or(BakeOptions::DEFAULT_SIDE)),
+            white: self.white.map(|white| white as f32),
+        }
+    }
 }
 
 /// The arguments that change a solution, shared with `render`.
@@ -110,7 +160,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     {
         return Err(report::bad_call("the name after --matrix must end in .png"));
     }
-    if args.time.len() > 1 && (args.matrix.is_some() || args.residuals) {
+    args.baking.check(&args.choice.file)?;
+    let of_one_moment = args.baking.output.is_some() || args.matrix.is_some() || args.residuals;
+    if args.time.len() > 1 && of_one_moment {
         return Err(report::bad_call(
             "only sensors and meters can be read at more than one --time",
         ));
@@ -119,7 +171,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let chosen = args.choice.open()?;
     let (file, focus) = (&args.choice.file, Focus::default());
     let in_file = || file.display().to_string();
-    let reads_meters = sensors.is_none() && args.matrix.is_none() && !args.residuals;
+    let reads_meters = sensors.is_none() && !of_one_moment;
     if reads_meters && !chosen.document.nodes.iter().any(|node| node.meter) {
         return Err(report::bad_call(format!(
             "{}: it has no light meter. Give --sensors to measure it, or -o to bake it",
@@ -162,6 +214,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
                 lux.to_array().map(|it| it.to_string().to_lowercase()).join(" "),
                 name.unwrap_or_default()
             )?;
+        }
+        if let Some(path) = &args.baking.output {
+            bake(&solution, &chosen.document, &stage.placed_cameras(), args.baking.options())
+                .with_context(in_file)?
+                .save(path)?;
         }
         if let Some(path) = &args.matrix {
             inbetween_formats::write_whole(

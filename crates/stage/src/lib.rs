@@ -2,6 +2,7 @@
 //!
 //! The editor, the commands, the tests and the benchmarks all run it through [`Stage`].
 
+mod bake;
 mod framing;
 mod glare;
 mod glyphs;
@@ -17,6 +18,7 @@ mod stage;
 mod view;
 mod volume;
 
+pub use bake::{BakeError, BakeOptions, Baked, PlacedCamera, bake};
 pub use hull::Hull;
 pub use lit::{LightView, Metering, matrix_picture};
 pub use motion::{MotionAids, Trail};
