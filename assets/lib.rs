@@ -39,6 +39,12 @@ pub const DEMO: Example = Example {
     build: demo::build,
 };
 
+pub const CORNELL: Example = room(
+    "cornell",
+    "The Cornell box, as measured by Cornell's Program of Computer Graphics",
+    rooms::cornell::build,
+);
+
 pub const EMPTY: Example = Example {
     name: "empty",
     summary: "A scene with nothing in it, to start from",
@@ -78,11 +84,7 @@ pub const EXAMPLES: [Example; 10] = [
         star: None,
         build: lessons::gimbal,
     },
-    room(
-        "cornell",
-        "The Cornell box, as measured by Cornell's Program of Computer Graphics",
-        rooms::cornell::build,
-    ),
+    CORNELL,
     room(
         "doorway",
         "A door swings open on a room that has no light of its own",

@@ -36,7 +36,8 @@ shaders! {
     ];
     DIRECT: "radiosity/direct.wgsl" imports [
         "common/direction.wgsl", "common/table.wgsl", "radiosity/scene.wgsl", "radiosity/patches.wgsl",
-        "radiosity/surface.wgsl", "radiosity/trace.wgsl", "radiosity/lights.wgsl", "radiosity/state.wgsl"
+        "radiosity/surface.wgsl", "radiosity/trace.wgsl", "radiosity/lights.wgsl", "radiosity/state.wgsl",
+        "radiosity/worklist.wgsl"
     ];
     EXCHANGE: "radiosity/exchange.wgsl" imports [
         "common/direction.wgsl", "common/table.wgsl", "radiosity/scene.wgsl", "radiosity/patches.wgsl",
@@ -57,7 +58,7 @@ shaders! {
     PICTURE: "radiosity/picture.wgsl" imports [
         "common/direction.wgsl", "common/table.wgsl", "radiosity/scene.wgsl", "radiosity/patches.wgsl",
         "radiosity/surface.wgsl", "radiosity/trace.wgsl", "radiosity/lights.wgsl", "radiosity/shown.wgsl",
-        "render/tone.wgsl"
+        "radiosity/worklist.wgsl", "render/tone.wgsl"
     ];
     TRACED: "render/traced.wgsl" imports ["render/screen.wgsl", "render/view.wgsl"];
     FILTER: "render/filter.wgsl" imports ["render/screen.wgsl", "render/view.wgsl"];

@@ -55,7 +55,7 @@ enum Command {
     Schema { which: edit::Schema },
     /// List the built-in examples, or write one to a file
     Example(example::Args),
-    /// Time opening, scrubbing, posing, drawing, saving or editing keys
+    /// Time opening, scrubbing, posing, drawing, saving, editing keys or lighting
     Bench(bench::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },

@@ -21,7 +21,7 @@ struct Job {
     floor: f32,
 }
 
-@group(1) @binding(0) var<uniform> job: Job;
+@group(1) @binding(0) var<storage> job: Job;
 @group(1) @binding(1) var<storage, read_write> tallies: array<Tally>;
 @group(1) @binding(2) var<storage, read_write> last_tallies: array<Tally>;
 @group(1) @binding(3) var<storage, read_write> states: array<State>;
@@ -69,21 +69,32 @@ fn inherit(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
+// Lists the patches that need more rounds.
 @compute @workgroup_size(64)
-fn shine(@builtin(global_invocation_id) id: vec3u) {
+fn sift_patches(@builtin(global_invocation_id) id: vec3u) {
     let index = scene.first + id.x;
     if index >= scene.end {
         return;
     }
-    let channel = channel_at(job.channel);
+    let color = channel_at(job.channel).color;
     let tally = tallies[index];
     let mean = luminance(tally.mean);
     // Rounds interleave, so their error falls faster than that of independent ones.
-    let error = sqrt(max(tally.mean_square - mean * mean, 0.0)) * pow(max(tally.rounds, 1.0), -0.7) * luminance(channel.color);
-    let allowed = job.tolerance * (max(luminance(irradiance(states[index])), luminance(tally.mean * channel.color)) + job.floor);
-    if tally.rounds >= job.most_rounds || (tally.rounds >= job.least_rounds && error <= allowed) {
+    let error = sqrt(max(tally.mean_square - mean * mean, 0.0)) * pow(max(tally.rounds, 1.0), -0.7) * luminance(color);
+    let allowed = job.tolerance * (max(luminance(irradiance(states[index])), luminance(tally.mean * color)) + job.floor);
+    if tally.rounds < job.most_rounds && (tally.rounds < job.least_rounds || error > allowed) {
+        list(index);
+    }
+}
+
+@compute @workgroup_size(64)
+fn shine(@builtin(global_invocation_id) id: vec3u) {
+    if scene.first + id.x >= scene.end {
         return;
     }
+    let index = listed(scene.first + id.x);
+    let channel = channel_at(job.channel);
+    let tally = tallies[index];
     let serial = entry(patches, scene.details_at + 3u * index + 2u).y;
     let round = u32(tally.rounds);
     let shift = evenly(serial, vec2u(0u));

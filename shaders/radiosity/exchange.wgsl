@@ -11,7 +11,7 @@ struct Job {
     least_power: f32,
 }
 
-@group(1) @binding(0) var<uniform> job: Job;
+@group(1) @binding(0) var<storage> job: Job;
 @group(1) @binding(1) var<storage, read_write> states: array<State>;
 @group(1) @binding(2) var links: Table;
 // It has a black entry after the last patch's.

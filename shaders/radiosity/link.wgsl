@@ -14,7 +14,7 @@ struct Job {
     phase: u32,
 }
 
-@group(1) @binding(0) var<uniform> job: Job;
+@group(1) @binding(0) var<storage> job: Job;
 @group(1) @binding(1) var last_links: Table;
 @group(1) @binding(2) var links: OutputTable;
 

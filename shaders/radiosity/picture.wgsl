@@ -9,11 +9,18 @@ const RADIANCE = 0u;
 const FALSE_COLOR = 1u;
 // Reflections rougher than the second are left to the diffuse solution.
 const GLOSS_FADE = vec2f(0.55, 0.75);
-// Reflections rougher than this find glowing surfaces by aiming at them.
-const AIMED_ROUGHNESS = 0.3;
+// A glowing surface is found by aiming at it where the glossy lobe is thinner than this, for each
+// steradian, and by following the lobe where it is denser. A mirror never aims.
+const AIMED_DENSITY = 12.0;
+const MIRROR_ROUGHNESS = 0.04;
+const WANDERING_PASSES = 24.0;
+// A pixel that differs so much from one beside it may be on an edge, and gets more passes.
+const EDGE = 0.12;
+const EDGE_PASSES = 16.0;
 const MOST_SEGMENTS = 7u;
 // Times white. A lamp's edge would stay jagged, and its reflections speckled, at full strength.
-const BRIGHTEST = vec2f(3.0, 24.0);
+// They are for what is seen directly, by a path that was chosen by chance, and in rough gloss.
+const BRIGHTEST = vec3f(1.8, 6.0, 0.6);
 
 struct View {
     clip_from_world: mat4x4f,
@@ -50,9 +57,11 @@ struct Pixel {
     depth: f32,
     squares: f32,
     count: f32,
+    // It gets this many passes, however alike they are.
+    least: f32,
 }
 
-@group(1) @binding(0) var<uniform> view: View;
+@group(1) @binding(0) var<storage> view: View;
 @group(1) @binding(2) var<storage, read_write> pixels: array<Pixel>;
 @group(1) @binding(3) var picture: OutputTable;
 
@@ -74,7 +83,10 @@ fn ray_through(at: vec2f) -> Ray {
 }
 
 fn limited(light: vec3f, most: f32) -> vec3f {
-    return light * min(1.0, most / max(greatest(light), 1e-20));
+    let peak = max(greatest(light), 1e-20);
+    // What is cut off would have washed out the colour.
+    let saturation = 1.0 / (TONE_DESATURATION * max(peak - most, 0.0) + 1.0);
+    return mix(vec3f(most), light * min(1.0, most / peak), saturation);
 }
 
 fn fresnel(f0: vec3f, cosine: f32) -> vec3f {
@@ -87,16 +99,27 @@ fn shine(it: Surface, cosine: f32) -> vec3f {
     return mix(fresnel(it.f0, cosine) * it.specular_strength, fresnel(it.color, cosine), it.metallic);
 }
 
-// GGX with Smith's masking: the radiance for each lux on the surface.
+// GGX, for the facets that are halfway between two directions.
+fn distribution(it: Surface, half: vec3f) -> f32 {
+    let a2 = max(pow(it.roughness + 1e-6, 4.0), 1e-5);
+    let aligned = saturate(dot(it.bumped, half));
+    let spread = aligned * aligned * (a2 - 1.0) + 1.0;
+    return a2 / (PI * spread * spread);
+}
+
+fn aimed_share(it: Surface, to_eye: vec3f, to_light: vec3f) -> f32 {
+    let density = distribution(it, unit(to_eye + to_light)) / (4.0 * max(dot(it.bumped, to_eye), 0.02) * AIMED_DENSITY);
+    return f32(it.roughness > MIRROR_ROUGHNESS) / (1.0 + density * density);
+}
+
+// With Smith's masking: the radiance for each lux on the surface.
 fn highlight(it: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
     let half = unit(to_eye + to_light);
     let a2 = max(pow(it.roughness + 1e-6, 4.0), 1e-5);
     let lit = clamp(dot(it.bumped, to_light), 1e-3, 1.0);
     let facing = clamp(dot(it.bumped, to_eye), 1e-3, 1.0);
-    let aligned = saturate(dot(it.bumped, half));
-    let spread = aligned * aligned * (a2 - 1.0) + 1.0;
     let visibility = 0.5 / (lit * sqrt(mix(facing * facing, 1.0, a2)) + facing * sqrt(mix(lit * lit, 1.0, a2)));
-    return shine(it, dot(half, to_eye)) * a2 / (PI * spread * spread) * visibility;
+    return shine(it, dot(half, to_eye)) * distribution(it, half) * visibility;
 }
 
 // A facet that the eye can see (Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical
@@ -117,9 +140,27 @@ fn false_color(lux: f32) -> vec3f {
     return mix(view.ramp[below], view.ramp[below + 1u], stop - f32(below)).rgb;
 }
 
-// Choices that are spread evenly over a pixel's passes. The first pass takes the middle of each.
-fn chance(seed: u32, purpose: u32) -> vec2f {
-    return select(evenly(view.number * (2u * (purpose % 4u) + 1u), scramble(seed + purpose * 0x9e3779b9u)), vec2f(0.02, 0.5), view.number == 0u);
+// Laine and Karras's hash, in which each bit depends only on those below it.
+fn permuted(bits: vec2u, seed: vec2u) -> vec2u {
+    var x = bits + seed;
+    x ^= x * 0x6c50b47cu;
+    x ^= x * 0xb82f1e52u;
+    x ^= x * 0xc7afe638u;
+    return x ^ (x * 0x8d22f6e6u);
+}
+
+// Choices that are spread evenly over a pixel's passes, and unrelated from one purpose to the next:
+// Sobol's first two dimensions, shuffled as in Burley, "Practical Hash-based Owen Scrambling", 2020.
+// The first pass makes the plainest choice.
+fn chance(pixel: u32, purpose: u32) -> vec2f {
+    let seed = scramble(scramble(pixel).x + purpose);
+    let index = reverseBits(permuted(vec2u(reverseBits(view.number)), seed).x);
+    var second = index ^ (index >> 16u);
+    second ^= (second & 0xff00ff00u) >> 8u;
+    second ^= (second & 0xf0f0f0f0u) >> 4u;
+    second ^= (second & 0xccccccccu) >> 2u;
+    second ^= (second & 0xaaaaaaaau) >> 1u;
+    return select(fraction(reverseBits(permuted(vec2u(index, second), scramble(seed.y)))), vec2f(0.02, 0.5), view.number == 0u);
 }
 
 struct Path {
@@ -127,19 +168,21 @@ struct Path {
     color: vec4f,
     depth: f32,
     first_patch: u32,
+    // It was turned at random, so other paths may find what it missed.
+    wandered: bool,
 }
 
 fn follow(start: Ray, seed: u32) -> Path {
     var ray = start;
-    var path = Path(vec4f(0.0, 0.0, 0.0, 1.0), 0.0, NOTHING);
+    var path = Path(vec4f(0.0, 0.0, 0.0, 1.0), 0.0, NOTHING, false);
     var carried = vec3f(view.exposure);
     // The ray is the eye's own, and has not been turned.
     var straight = true;
-    var sees_glows = true;
+    var glows_seen = 1.0;
+    var most = BRIGHTEST.x;
     var width = view.width + view.spread * distance(start.origin, view.origins[2]);
     for (var segment = 0u; segment < select(1u, MOST_SEGMENTS, SHINY); segment++) {
         let hit = trace(ray.origin, ray.direction, ray.reach, select(0u, THROUGH_BACKS, straight));
-        let most = select(BRIGHTEST.y, BRIGHTEST.x, segment == 0u);
         if hit.face == NOTHING {
             let has_sky = luminance(scene.sky) > 0.0 && view.style == RADIANCE;
             // Below the horizon is a dim haze, which gives no light.
@@ -161,12 +204,12 @@ fn follow(start: Ray, seed: u32) -> Path {
         }
         let to_eye = -ray.direction;
         let gloss = select(0.0, 1.0 - smoothstep(GLOSS_FADE.x, GLOSS_FADE.y, it.roughness), SHINY && !it.unlit && view.style == RADIANCE);
-        let aims = gloss > 0.0 && it.roughness > AIMED_ROUGHNESS;
+        let aims = gloss > 0.0 && it.roughness > MIRROR_ROUGHNESS;
         var lux = vec3f(0.0);
         var highlights = vec3f(0.0);
         if index != NOTHING {
             if view.flat == 0u {
-                lux = smooth_light(index, view.part, it.point, it.normal);
+                lux = smooth_light(index, view.part, it);
             } else {
                 lux = flat_light(index, view.part) + flat_light(index, LAMP_LIGHT) * f32(view.part != BOUNCED_LIGHT);
             }
@@ -177,11 +220,11 @@ fn follow(start: Ray, seed: u32) -> Path {
                     continue;
                 }
                 var choice = start_choosing(channel, at);
-                let light = sample_light(channel, &choice, at, chance(seed + number, 1u));
+                let light = sample_light(channel, &choice, at, chance(seed, 2u * MOST_SEGMENTS + 16u * segment + number));
                 let arriving = select(vec3f(0.0), light.lux * channel.color, is_open(at.point, light.direction, light.reach));
                 lux += arriving * f32(channel.sharp);
                 if SHINY {
-                    highlights += arriving * highlight(it, to_eye, light.direction) * gloss;
+                    highlights += arriving * highlight(it, to_eye, light.direction) * gloss * select(aimed_share(it, to_eye, light.direction), 1.0, channel.sharp);
                 }
             }
         }
@@ -193,11 +236,14 @@ fn follow(start: Ray, seed: u32) -> Path {
         let rim = greatest(fresnel(it.f0, mix(dot(it.bumped, to_eye), 1.0, it.roughness * it.roughness))) * it.specular_strength;
         let body = it.color * mix(1.0, (1.0 - rim) * (1.0 - it.metallic), gloss);
         let transmission = it.transmission * (1.0 - it.metallic);
-        let emitted = it.emitted * f32(sees_glows && index != NOTHING && view.part != BOUNCED_LIGHT);
+        let emitted = it.emitted * glows_seen * f32(index != NOTHING && view.part != BOUNCED_LIGHT);
         let own = select(carried * (emitted + body * (1.0 - transmission) * lux / PI + highlights), carried / view.exposure * it.color, it.unlit);
         path.color += vec4f(limited(own * it.alpha, most), 0.0);
+        if !SHINY {
+            break;
+        }
 
-        let normal = facet(it, to_eye, chance(seed + segment, 2u));
+        let normal = facet(it, to_eye, chance(seed, 2u * segment));
         let mirrored = reflect(ray.direction, normal);
         let solid = (it.flags & SOLID) != 0u;
         let bent = select(ray.direction, refract(ray.direction, normal, select(1.0 / it.ior, it.ior, inside)), solid);
@@ -211,16 +257,19 @@ fn follow(start: Ray, seed: u32) -> Path {
         // Faint reflections are followed more often than they weigh, since they may show a lamp.
         let odds = sqrt(vec3f(greatest(options[0]), greatest(options[1]), greatest(options[2])));
         let total = odds.x + odds.y + odds.z;
-        let drawn = chance(seed + segment, 3u).y * total;
+        let drawn = chance(seed, 2u * segment + 1u).y * total;
         let reflects = drawn < odds.x;
         let passes = drawn >= odds.x + odds.y;
         carried *= select(select(options[1] / odds.y, options[2] / odds.z, passes), options[0] / odds.x, reflects) * total;
-        if !(total > 0.0 && greatest(carried) > 0.01 * view.exposure) {
+        // A faint, rough reflection is not worth a second bounce.
+        if !(total > 0.0 && greatest(carried) > 0.01 * view.exposure) || (most == BRIGHTEST.z && it.metallic + transmission == 0.0 && it.alpha == 1.0) {
             break;
         }
         ray = Ray(it.point + it.flat * select(-it.lift, it.lift, reflects), select(select(bent, ray.direction, passes), mirrored, reflects), FAR);
+        path.wandered |= it.roughness > MIRROR_ROUGHNESS || max(odds.x, max(odds.y, odds.z)) < total;
         straight &= passes || (!reflects && !solid);
-        sees_glows = select(sees_glows, !aims, reflects);
+        glows_seen = select(glows_seen, 1.0 - aimed_share(it, to_eye, mirrored), reflects);
+        most = select(select(most, BRIGHTEST.y, total > 1.01 && segment == 0u), BRIGHTEST.z, it.roughness > 0.3);
     }
     return path;
 }
@@ -235,23 +284,41 @@ fn perceived(color: vec4f) -> f32 {
     return sqrt(min(luminance(color.rgb), 1.5)) + 0.25 * color.a;
 }
 
+fn seen_at(item: u32) -> f32 {
+    return perceived(pixels[item].sum / pixels[item].count);
+}
+
+// Lists the pixels of a band that are still noisy.
+@compute @workgroup_size(64)
+fn sift_pixels(@builtin(global_invocation_id) id: vec3u) {
+    let item = scene.first + id.x;
+    if item < scene.end {
+        let pixel = pixels[item];
+        let mean = perceived(pixel.sum / pixel.count);
+        let last = arrayLength(&pixels) - 1u;
+        let beside = vec4f(seen_at(max(item, 1u) - 1u), seen_at(min(item + 1u, last)), seen_at(max(item, view.size.x) - view.size.x), seen_at(min(item + view.size.x, last)));
+        let least = max(pixel.least, f32(any(abs(beside - mean) > vec4f(EDGE))) * EDGE_PASSES);
+        if pixel.count < least || pixel.squares / pixel.count - mean * mean > view.tolerance * view.tolerance * pixel.count {
+            list(item);
+        }
+    }
+}
+
 @compute @workgroup_size(64)
 fn paint(@builtin(global_invocation_id) id: vec3u) {
-    let item = scene.first + id.x;
-    if item >= scene.end {
+    if scene.first + id.x >= scene.end {
         return;
     }
+    let own = select(listed(scene.first + id.x), scene.first + id.x, view.number < view.least_passes);
+    let item = view.first_pixel + own;
     let at = vec2u(item % view.size.x, item / view.size.x);
     var pixel = Pixel();
     if view.number > 0u {
-        pixel = pixels[item - view.first_pixel];
-        let mean = perceived(pixel.sum / pixel.count);
-        let is_even = abs(pixel.squares / pixel.count - mean * mean) < view.tolerance * view.tolerance * pixel.count;
-        if view.number >= view.least_passes && is_even {
-            return;
-        }
+        pixel = pixels[own];
     }
-    let within = vec2f(at) + evenly(view.number, vec2u(0x80000000u));
+    // Over a tent a little wider than the pixel.
+    let aside = 2.0 * evenly(view.number, vec2u(0x80000000u)) - 1.0;
+    let within = vec2f(at) + 0.5 + 0.9 * sign(aside) * (1.0 - sqrt(1.0 - abs(aside)));
     var path = follow(ray_through(within), item);
     var is_edge = false;
     for (var side = 0u; side < select(0u, 2u, view.line_width > 0.0); side++) {
@@ -266,11 +333,11 @@ fn paint(@builtin(global_invocation_id) id: vec3u) {
     }
     // A path that rounding has spoilt counts as black.
     let color = select(vec4f(0.0, 0.0, 0.0, 1.0), path.color, all(abs(path.color) < vec4f(1e6)));
-    pixel = Pixel(pixel.sum + color, select(pixel.depth, path.depth, pixel.depth == 0.0), pixel.squares + perceived(color) * perceived(color), pixel.count + 1.0);
-    pixels[item - view.first_pixel] = pixel;
+    pixel = Pixel(pixel.sum + color, select(pixel.depth, path.depth, pixel.depth == 0.0), pixel.squares + perceived(color) * perceived(color), pixel.count + 1.0, max(pixel.least, f32(path.wandered) * WANDERING_PASSES));
+    pixels[own] = pixel;
 
     let mean = pixel.sum / pixel.count;
-    let seen = select(tone_map(mean.rgb / view.exposure), mean.rgb, view.style == FALSE_COLOR);
+    let seen = select(compress(mean.rgb), mean.rgb, view.style == FALSE_COLOR);
     // The last word is for finding an exposure.
     textureStore(picture, at, vec4u(pack2x16float(seen.rg), pack2x16float(vec2f(seen.b, mean.a)), bitcast<u32>(pixel.depth), bitcast<u32>(luminance(mean.rgb) / view.exposure)));
 }

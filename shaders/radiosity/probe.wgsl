@@ -11,7 +11,7 @@ struct Reading {
     emitted: vec3f,
 }
 
-@group(1) @binding(0) var<uniform> job: Job;
+@group(1) @binding(0) var<storage> job: Job;
 // A face, a place on it, and the area to average its textures over.
 @group(1) @binding(2) var places: Table;
 @group(1) @binding(3) var<storage, read_write> readings: array<Reading>;
@@ -28,7 +28,7 @@ fn read_surface(@builtin(global_invocation_id) id: vec3u) {
     let index = patch_at(place.x, uv);
     var light = vec3f(0.0);
     if index != NOTHING {
-        light = smooth_light(index, ALL_LIGHT, it.point, it.normal);
+        light = smooth_light(index, ALL_LIGHT, it);
     }
     readings[item] = Reading(light, it.alpha, it.color, it.emitted);
 }

@@ -35,7 +35,7 @@ struct Scene {
     end: u32,
 }
 
-@group(0) @binding(0) var<uniform> scene: Scene;
+@group(0) @binding(0) var<storage> scene: Scene;
 @group(0) @binding(1) var world: Table;
 @group(0) @binding(2) var patches: Table;
 // Materials, then lights.

@@ -10,7 +10,7 @@ struct Job {
     batches: u32,
 }
 
-@group(1) @binding(0) var<uniform> job: Job;
+@group(1) @binding(0) var<storage> job: Job;
 // A position and a normal each.
 @group(1) @binding(1) var sensors: Table;
 @group(1) @binding(2) var sent: Table;

@@ -11,7 +11,7 @@ struct Job {
     level: u32,
 }
 
-@group(1) @binding(0) var<uniform> job: Job;
+@group(1) @binding(0) var<storage> job: Job;
 @group(1) @binding(1) var<storage, read_write> states: array<State>;
 @group(1) @binding(2) var input: Table;
 @group(1) @binding(3) var output: OutputTable;

@@ -17,7 +17,11 @@ fn greatest(color: vec3f) -> f32 {
 fn tone_map(radiance: vec3f) -> vec3f {
     let exposed = clamp(radiance * view.exposure, vec3f(0.0), vec3f(1e6));
     let low = min(least(exposed), 2.0 * TONE_TOE);
-    let lowered = exposed - (low - low * low / (4.0 * TONE_TOE));
+    return compress(exposed - (low - low * low / (4.0 * TONE_TOE)));
+}
+
+// The curve without its toe, which takes off the reflection that an even studio puts on everything.
+fn compress(lowered: vec3f) -> vec3f {
     // Below the knee, the peak and its compressed value are both the knee, and nothing changes.
     let peak = max(greatest(lowered), TONE_KNEE);
     let compressed = 1.0 - TONE_HEADROOM * TONE_HEADROOM / (peak - TONE_KNEE + TONE_HEADROOM);

@@ -23,6 +23,14 @@ impl Cost {
     }
 }
 
+impl std::ops::Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { wall: self.wall + other.wall, cpu: self.cpu.zip(other.cpu).map(|(a, b)| a + b) }
+    }
+}
+
 /// The most memory that the process has held, in MiB.
 pub(super) fn peak_megabytes() -> Option<u64> {
     usage().map(|(_, bytes)| bytes >> 20)

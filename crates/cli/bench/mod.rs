@@ -2,6 +2,7 @@
 
 mod clock;
 mod editing;
+mod lighting;
 
 use std::{
     hint::black_box,
@@ -26,7 +27,7 @@ use crate::{choice::Method, report};
 pub(crate) struct Args {
     /// With none, every job is run
     job: Option<Job>,
-    /// The scene to use [default: the demo]
+    /// The scene to use [default: the demo, or for `light`, the cornell example]
     #[arg(value_hint = clap::ValueHint::FilePath)]
     file: Option<PathBuf>,
     /// How many random frames to time [default: 30, and for `pose`, a few million joints' worth]
@@ -54,19 +55,19 @@ enum Job {
     Roundtrip,
     /// Lay out the dope sheet and the curve editor at 1920x1080 with every channel shown, and drag a key
     Keys,
+    /// Solve the radiosity, and then get back within 2% after a change of colour, emission and place
+    Light,
 }
 
 /// What a job cost over how many frames, and its own fields.
 type Outcome = (Cost, Option<u32>, Value);
 
 pub(crate) fn run(args: &Args, started: Instant) -> Result<()> {
-    let file = args.file.as_deref().unwrap_or(Path::new("demo"));
     for &job in args.job.as_ref().map_or(Job::value_variants(), std::slice::from_ref) {
-        let open = || {
-            args.file
-                .as_deref()
-                .map_or_else(|| inbetween_assets::DEMO.open(), inbetween_formats::open)
-        };
+        let example =
+            if let Job::Light = job { inbetween_assets::CORNELL } else { inbetween_assets::DEMO };
+        let file = args.file.as_deref().unwrap_or(Path::new(example.name));
+        let open = || args.file.as_deref().map_or_else(|| example.open(), inbetween_formats::open);
         let opened = open()?;
         let bench = Bench {
             document: Arc::new(opened.document),
@@ -79,6 +80,7 @@ pub(crate) fn run(args: &Args, started: Instant) -> Result<()> {
             Job::Pose => bench.pose().map_err(Into::into),
             Job::Draw => bench.draw().map_err(Into::into),
             Job::Roundtrip => editing::roundtrip(open),
+            Job::Light => lighting::run(bench.document.clone()),
             Job::Keys => editing::keys(args.file.clone(), args.frames),
         }
         .with_context(|| file.display().to_string())?;

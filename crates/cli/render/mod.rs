@@ -86,7 +86,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let mut stage =
         Stage::new(&gpu, chosen.document.clone(), chosen.scene).with_context(in_file)?;
-    for notice in stage.prepare_drawing(&chosen.notices).with_context(in_file)? {
+    // Radiosity meters its exposure, and dims no light.
+    let dimming = stage.dimming_notice().filter(|_| args.light == Lit::Radiosity);
+    let told = Vec::from_iter(chosen.notices.iter().cloned().chain(dimming));
+    for notice in stage.prepare_drawing(&told).with_context(in_file)? {
         report::notice(&args.choice.file, notice);
     }
 

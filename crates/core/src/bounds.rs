@@ -23,10 +23,12 @@ impl Aabb {
         !(self.min.cmple(self.max).all() && self.radius().is_finite())
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
@@ -49,6 +51,7 @@ impl Aabb {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    #[inline]
     fn with(self, point: Vec3A) -> Self {
         self.union(Self { min: point, max: point })
     }

@@ -77,6 +77,7 @@ impl Mesh {
 
 impl Primitive {
     /// Corner indices; none for points and lines.
+    #[inline]
     pub fn triangles(&self) -> &[[u32; 3]] {
         if self.topology == Topology::Triangles { self.indices.as_chunks().0 } else { &[] }
     }

@@ -167,6 +167,16 @@ commands! {
         Linear "Linear Blend" [key(J)] "Average the joints' matrices, as glTF specifies",
         SideBySide "Side by Side" [shift(K)] "Compare both methods, and the volume that each loses",
 
+        Radiosity "Radiosity" [shift(Z)] maya [key(Num8)] "Light the scene with its own lights, and let that light bounce",
+        PatchLines "Patch Wireframe" [] "Draw a line round each patch",
+        FlatPatches "Flat Patches" [] "Give each patch one colour, rather than interpolating",
+        FalseColor "False Colour" [] "Show the illuminance, in lux",
+        MeterExposure "Meter Exposure" [] "Expose for what is in view now",
+        PickPatches "Show a Patch's Form Factors" [] "Click a patch to see how much of its light comes from everywhere else",
+        PlaceMeter "Place a Light Meter" [] "Click a surface to put one on it. Move and turn it like any node",
+        BakeColors "Bake to Vertex Colours…" [] "Save this light in a new glTF file that any viewer shows",
+        BakeLightmap "Bake to Lightmap…" [] "The same, as a texture",
+
         PlayPause "Play or Pause" [key(Space)] maya [key(Space), alt(V)] "",
         PreviousFrame "Previous Frame" [key(ArrowLeft)] maya [key(ArrowLeft), alt(Comma)] "",
         NextFrame "Next Frame" [key(ArrowRight)] maya [key(ArrowRight), alt(Period)] "",

@@ -17,16 +17,18 @@ pub(crate) enum Pane {
     Curves,
     Tools,
     History,
+    Light,
 }
 
 impl Pane {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Viewport,
         Self::Outliner,
         Self::History,
         Self::Inspector,
         Self::Tools,
         Self::Display,
+        Self::Light,
         Self::Timeline,
         Self::Curves,
         Self::Notices,
@@ -50,7 +52,7 @@ impl Default for Layout {
         let columns = [
             (tabs(&[Pane::Outliner, Pane::History]), 0.17),
             (tabs(&[Pane::Viewport]), 0.6),
-            (tabs(&[Pane::Inspector, Pane::Tools, Pane::Display]), 0.23),
+            (tabs(&[Pane::Inspector, Pane::Tools, Pane::Display, Pane::Light]), 0.23),
         ];
         let bottom = tabs(&[Pane::Timeline, Pane::Curves, Pane::Notices]);
         let mut top = Linear::new(LinearDir::Horizontal, columns.map(|(column, _)| column).into());
@@ -70,7 +72,17 @@ impl Layout {
     /// A hidden pane keeps its place, and comes back to it.
     pub(crate) fn set_shown(&mut self, pane: Pane, shown: bool) {
         if self.0.tiles.find_pane(&pane).is_none() {
-            *self = Self::default();
+            // A layout that was saved without the pane gets it beside the Display pane.
+            let tiles = &mut self.0.tiles;
+            match tiles.find_pane(&Pane::Display).and_then(|display| tiles.parent_of(display)) {
+                Some(group) => {
+                    let tile = tiles.insert_pane(pane);
+                    if let Some(Tile::Container(group)) = tiles.get_mut(group) {
+                        group.add_child(tile);
+                    }
+                }
+                None => *self = Self::default(),
+            }
         }
         let Some(tile) = self.0.tiles.find_pane(&pane) else { return };
         self.0.set_visible(tile, shown);
@@ -134,7 +146,7 @@ impl egui_tiles::Behavior<Pane> for Behavior<'_> {
     }
 
     fn tab_title_spacing(&self, _: &Visuals) -> f32 {
-        12.0
+        10.0
     }
 
     fn tab_bar_color(&self, _: &Visuals) -> Color32 {

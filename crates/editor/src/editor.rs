@@ -88,7 +88,10 @@ impl Editor {
 
     /// Whether something is being loaded, saved or worked out in the background.
     pub fn is_busy(&self) -> bool {
-        self.workspace.is_busy() || self.panels.viewport.is_busy() || self.panels.timeline.is_busy()
+        self.workspace.is_busy()
+            || self.panels.viewport.is_busy()
+            || self.panels.timeline.is_busy()
+            || self.panels.light.is_busy()
     }
 
     /// Closes the window, once any unsaved work has been asked about.

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 /// Dropping a job lets it run on and discards its result.
-pub(crate) struct Job<T>(Receiver<T>);
+pub(crate) struct Job<T>(Receiver<T>, std::thread::JoinHandle<()>);
 
 /// The job's thread ended without a result.
 pub(crate) struct Crashed;
@@ -23,13 +23,17 @@ impl<T: Send + 'static> Job<T> {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Self {
         let (waker, (sender, receiver)) = (Waker(context.clone()), channel());
-        std::thread::spawn(move || {
+        let thread = std::thread::spawn(move || {
             // Locals drop in reverse order, so the channel has closed by the time the window wakes.
             let (_waker, sender) = (waker, sender);
             // This fails only if nobody wants the result any more.
             let _ = sender.send(work());
         });
-        Self(receiver)
+        Self(receiver, thread)
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        !self.1.is_finished()
     }
 
     /// `None` while it runs.

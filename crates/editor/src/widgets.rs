@@ -188,6 +188,17 @@ pub(crate) fn grouped(count: usize) -> String {
     groups.join(",")
 }
 
+/// To three significant figures, with no exponent unless it is tiny or vast.
+pub(crate) fn significant(number: f32) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        size @ 1e-4..1e7 => {
+            format!("{number:.*}", (2 - size.log10().floor() as i32).max(0) as usize)
+        }
+        _ => format!("{number:.2e}"),
+    }
+}
+
 /// A node's icon, its colour, and what kind of thing it is.
 pub(crate) fn node_kind(
     document: &Document,

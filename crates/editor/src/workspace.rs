@@ -33,6 +33,7 @@ pub(crate) enum Tool {
 pub(crate) struct Workspace {
     pub(crate) host: Host,
     pub(crate) renderer: Renderer,
+    pub(crate) kernels: inbetween_radiosity::Kernels,
     pub(crate) preferences: Preferences,
     pub(crate) session: Option<Session>,
     pub(crate) coloring: Coloring,
@@ -55,6 +56,7 @@ pub(crate) struct Workspace {
     /// The last message, and when it was given.
     pub(crate) toast: Option<(String, f64)>,
     pub(crate) saving: Option<Saving>,
+    pub(crate) baking: Option<Job<Result<PathBuf, String>>>,
     pub(crate) after_saving: Option<Intent>,
     /// The state of the history that may be lost to the scene that is loading.
     pub(crate) given_up: Option<u64>,
@@ -109,6 +111,7 @@ impl Workspace {
         let mut workspace = Self {
             loading: Some(Loading::start(&host, reading, None, false)),
             renderer: Renderer::new(&host.gpu)?,
+            kernels: inbetween_radiosity::Kernels::new(&host.gpu),
             session: None,
             coloring: Coloring::Materials,
             skinning: Some(Skinning::Linear),
@@ -123,6 +126,7 @@ impl Workspace {
             wish: None,
             toast: None,
             saving: None,
+            baking: None,
             after_saving: None,
             given_up: None,
             journal: None,
@@ -151,11 +155,15 @@ impl Workspace {
     }
 
     pub(crate) fn is_busy(&self) -> bool {
-        let works =
-            |session: &Session| session.editing.working.is_some() || session.soundtrack.is_busy();
+        let works = |session: &Session| {
+            session.editing.working.is_some()
+                || session.soundtrack.is_busy()
+                || session.radiosity.is_busy()
+        };
         self.loading.is_some()
             || self.lighting.is_some()
             || self.saving.is_some()
+            || self.baking.is_some()
             || self.session.as_ref().is_some_and(works)
     }
 
@@ -329,6 +337,10 @@ impl Workspace {
                 (self.trails, self.onion_skins) = (star.is_some(), star.is_some());
                 let pane = if star.is_some() { Pane::Curves } else { Pane::Timeline };
                 self.wanted_pane = self.preferences.layout.shows(pane).then_some(pane);
+                if matches!(session.origin, Origin::Example(example) if example.radiosity) {
+                    session.camera.through = session.stage.cameras().next();
+                    (session.radiosity.on, self.wanted_pane) = (true, Some(Pane::Light));
+                }
             }
         }
         if let Some((entries, journal)) = recovered {

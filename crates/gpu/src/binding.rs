@@ -21,6 +21,7 @@ pub mod entries {
 
     pub const UNIFORM: BindingType = buffer(wgpu::BufferBindingType::Uniform);
     pub const STORAGE: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: false });
+    pub const READ_ONLY: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: true });
     pub const TABLE: BindingType = BindingType::StorageTexture {
         access: wgpu::StorageTextureAccess::ReadOnly,
         format: crate::table::FORMAT,

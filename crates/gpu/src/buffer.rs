@@ -53,6 +53,20 @@ impl Gpu {
         })
     }
 
+    /// The same for only its first elements.
+    pub fn read_start<T: Pod>(
+        &self,
+        buffer: &wgpu::Buffer,
+        count: usize,
+    ) -> Result<Vec<T>, GpuError> {
+        let size = (count * size_of::<T>()) as u64;
+        let mut start = self.read_back(size, |encoder, copy| {
+            encoder.copy_buffer_to_buffer(buffer, 0, copy, 0, size)
+        })?;
+        start.truncate(count);
+        Ok(start)
+    }
+
     pub(crate) fn read_back<T: Pod>(
         &self,
         size: u64,

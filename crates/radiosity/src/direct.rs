@@ -5,7 +5,7 @@ use inbetween_core::Aabb;
 use inbetween_gpu::GpuError;
 
 use crate::{
-    kernels::{ADD_CHANNEL, Common, INHERIT, Kernel, Runner, SHINE, storage},
+    kernels::{ADD_CHANNEL, Common, INHERIT, Runner, SHINE, SIFT_PATCHES, storage},
     lights::Channel,
     zones::Zones,
 };
@@ -35,35 +35,12 @@ pub(crate) struct Care {
 
 /// What one channel gives each patch.
 #[derive(Clone, Debug)]
-pub(crate) struct Tallies {
-    buffer: wgpu::Buffer,
-    /// For the binding that only inheriting uses.
-    spare: wgpu::Buffer,
-}
+pub(crate) struct Tallies(wgpu::Buffer);
 
 impl Tallies {
     pub(crate) fn new(runner: &Runner, common: &Common) -> Result<Self, GpuError> {
-        let buffer =
-            |count: u32| storage::<[f32; 8]>(runner.gpu(), "the direct light", count as usize);
-        Ok(Self { buffer: buffer(common.sections.patch_count)?, spare: buffer(0)? })
-    }
-
-    fn run(
-        &self,
-        runner: &mut Runner,
-        kernel: Kernel,
-        common: &Common,
-        job: Job,
-        other: &wgpu::Buffer,
-        states: &wgpu::Buffer,
-    ) -> Result<(), GpuError> {
-        runner.run(
-            kernel,
-            common,
-            &job,
-            &[&self.buffer, other, states].map(wgpu::Buffer::as_entire_binding),
-            0..common.sections.patch_count,
-        )
+        storage::<[f32; 8]>(runner.gpu(), "the direct light", common.sections.patch_count as usize)
+            .map(Self)
     }
 
     /// Takes over what still holds of the same channel's tallies for the patches before.
@@ -76,13 +53,12 @@ impl Tallies {
         disturbed: &[Aabb],
     ) -> Result<(), GpuError> {
         let job = Job { zones: Zones::new(disturbed), channel, ..Job::zeroed() };
-        self.run(
-            runner,
+        runner.run(
             INHERIT,
             common,
-            job,
-            &last.buffer,
-            &storage::<[f32; 32]>(runner.gpu(), "nothing", 0)?,
+            &job,
+            &[&self.0, &last.0].map(wgpu::Buffer::as_entire_binding),
+            0..common.sections.patch_count,
         )
     }
 
@@ -95,7 +71,8 @@ impl Tallies {
         states: &wgpu::Buffer,
         care: Care,
     ) -> Result<(), GpuError> {
-        let lone_lamp = channel.sharp && channel.glow_count == 1;
+        let (lone_lamp, count) =
+            (channel.sharp && channel.glow_count == 1, common.sections.patch_count);
         let samples = if lone_lamp || common.sections.corners_at > MOST_NODES_FOR_LONG_ROUNDS {
             8
         } else {
@@ -110,7 +87,16 @@ impl Tallies {
             floor: care.floor,
             ..Job::zeroed()
         };
-        (0..rounds[1]).try_for_each(|_| self.run(runner, SHINE, common, job, &self.spare, states))
+        let worklist = storage::<u32>(runner.gpu(), "the direct light", count as usize + 1)?;
+        let resources = [&self.0, states, &worklist].map(wgpu::Buffer::as_entire_binding);
+        loop {
+            match runner.sift(SIFT_PATCHES, common, &job, &resources, &worklist, count)? {
+                0 => return Ok(()),
+                // Rounds go in pairs, each of which fills the gaps of the other.
+                listed => (0..rounds[1].min(2))
+                    .try_for_each(|_| runner.run(SHINE, common, &job, &resources, 0..listed))?,
+            }
+        }
     }
 
     /// Adds the channel to the patches' direct light. Channel 0 starts it afresh.
@@ -121,6 +107,13 @@ impl Tallies {
         channel: u32,
         states: &wgpu::Buffer,
     ) -> Result<(), GpuError> {
-        self.run(runner, ADD_CHANNEL, common, Job { channel, ..Job::zeroed() }, &self.spare, states)
+        let resources = [&self.0, states].map(wgpu::Buffer::as_entire_binding);
+        runner.run(
+            ADD_CHANNEL,
+            common,
+            &Job { channel, ..Job::zeroed() },
+            &resources,
+            0..common.sections.patch_count,
+        )
     }
 }

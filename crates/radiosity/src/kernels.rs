@@ -38,15 +38,20 @@ const fn kernel(
 }
 
 const RAY: f32 = 150.0;
-const THREE_BUFFERS: &[(u32, BindingType)] = &[(1, STORAGE), (2, STORAGE), (3, STORAGE)];
+const SHINING: &[(u32, BindingType)] = &[(1, STORAGE), (3, STORAGE), (4, STORAGE)];
+const PAINTING: &[(u32, BindingType)] =
+    &[(1, TABLE), (2, STORAGE), (3, OUTPUT_TABLE), (4, STORAGE)];
 const SMOOTHING: &[(u32, BindingType)] = &[(1, STORAGE), (2, TABLE), (3, OUTPUT_TABLE)];
 const READING: &[(u32, BindingType)] = &[(1, TABLE), (2, TABLE), (3, STORAGE)];
 
 pub(crate) const LINK: Kernel =
     kernel(shaders::LINK, "link", &[(1, TABLE), (2, OUTPUT_TABLE)], 4.0 * RAY);
-pub(crate) const INHERIT: Kernel = kernel(shaders::DIRECT, "inherit", THREE_BUFFERS, 100.0);
-pub(crate) const SHINE: Kernel = kernel(shaders::DIRECT, "shine", THREE_BUFFERS, 16.0 * RAY);
-pub(crate) const ADD_CHANNEL: Kernel = kernel(shaders::DIRECT, "add_channel", THREE_BUFFERS, 10.0);
+pub(crate) const INHERIT: Kernel =
+    kernel(shaders::DIRECT, "inherit", &[(1, STORAGE), (2, STORAGE)], 100.0);
+pub(crate) const SHINE: Kernel = kernel(shaders::DIRECT, "shine", SHINING, 16.0 * RAY);
+pub(crate) const SIFT_PATCHES: Kernel = kernel(shaders::DIRECT, "sift_patches", SHINING, 20.0);
+pub(crate) const ADD_CHANNEL: Kernel =
+    kernel(shaders::DIRECT, "add_channel", &[(1, STORAGE), (3, STORAGE)], 10.0);
 pub(crate) const GATHER: Kernel =
     kernel(shaders::EXCHANGE, "gather", &[(1, STORAGE), (2, TABLE), (3, TABLE)], 200.0);
 pub(crate) const SEND: Kernel =
@@ -61,8 +66,8 @@ pub(crate) const GATHER_DIRECT: Kernel =
 pub(crate) const CAST_ROW: Kernel = kernel(shaders::SENSORS, "cast_row", &[(4, STORAGE)], RAY);
 pub(crate) const READ_SURFACE: Kernel = kernel(shaders::PROBE, "read_surface", READING, 150.0);
 pub(crate) const READ_LAMPS: Kernel = kernel(shaders::PROBE, "read_lamps", READING, 2.0 * RAY);
-pub(crate) const PAINT: Kernel =
-    kernel(shaders::PICTURE, "paint", &[(1, TABLE), (2, STORAGE), (3, OUTPUT_TABLE)], 3.0 * RAY);
+pub(crate) const PAINT: Kernel = kernel(shaders::PICTURE, "paint", PAINTING, 3.0 * RAY);
+pub(crate) const SIFT_PIXELS: Kernel = kernel(shaders::PICTURE, "sift_pixels", PAINTING, 10.0);
 
 /// The shader's `Scene`.
 #[repr(C)]
@@ -111,7 +116,7 @@ impl Kernels {
             gpu: gpu.clone(),
             common: gpu.layout(
                 wgpu::ShaderStages::COMPUTE,
-                &[UNIFORM, TABLE, TABLE, SAMPLED_TABLE, TEXTURE_ARRAY, SAMPLER],
+                &[READ_ONLY, TABLE, TABLE, SAMPLED_TABLE, TEXTURE_ARRAY, SAMPLER],
             ),
             sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: repeat,
@@ -122,6 +127,11 @@ impl Kernels {
             }),
             compiled: Arc::default(),
         }
+    }
+
+    /// Compiles a kernel now, so that whoever runs it first need not wait.
+    pub(crate) fn prepare(&self, kernel: Kernel, common: &Common) {
+        self.get(kernel, common.features);
     }
 
     fn get(&self, kernel: Kernel, features: [bool; 3]) -> Compiled {
@@ -137,7 +147,7 @@ impl Kernels {
             ty,
             count: None,
         };
-        let entries = Vec::from_iter([(0, UNIFORM)].iter().chain(kernel.bindings).map(entry));
+        let entries = Vec::from_iter([(0, READ_ONLY)].iter().chain(kernel.bindings).map(entry));
         let own = self.gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: None,
             entries: &entries,
@@ -160,6 +170,9 @@ impl Kernels {
     }
 
     /// Records one dispatch. `resources` go with the kernel's bindings, in order.
+    ///
+    /// The job is in a storage buffer, because lavapipe compiles a shader anew for each value of a
+    /// uniform that bounds a loop.
     pub(crate) fn record(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -177,7 +190,7 @@ impl Kernels {
         bytes.resize(JOB_AT, 0);
         bytes.extend(job);
         bytes.resize(bytes.len().next_multiple_of(16) + 16, 0);
-        let buffer = gpu.buffer_of("a kernel's job", &bytes, wgpu::BufferUsages::UNIFORM)?;
+        let buffer = gpu.buffer_of("a kernel's job", &bytes, wgpu::BufferUsages::STORAGE)?;
         let part = |offset: usize| {
             BindingResource::Buffer(wgpu::BufferBinding {
                 buffer: &buffer,
@@ -301,6 +314,24 @@ impl Runner {
         self.gpu().wait()
     }
 
+    /// Runs a kernel that fills a worklist, which is its last resource, and says how many items it lists.
+    pub(crate) fn sift(
+        &mut self,
+        kernel: Kernel,
+        common: &Common,
+        job: &impl Pod,
+        resources: &[BindingResource],
+        worklist: &wgpu::Buffer,
+        items: u32,
+    ) -> Result<u32, GpuError> {
+        let encoder = self.pending.get_or_insert_with(|| {
+            self.kernels.gpu.device.create_command_encoder(&Default::default())
+        });
+        encoder.clear_buffer(worklist, 0, Some(4));
+        self.run(kernel, common, job, resources, 0..items)?;
+        Ok(self.read(worklist, 1)?[0])
+    }
+
     /// The first elements of a buffer, once what is queued has run.
     pub(crate) fn read<T: Pod>(
         &mut self,
@@ -308,9 +339,7 @@ impl Runner {
         count: usize,
     ) -> Result<Vec<T>, GpuError> {
         self.finish()?;
-        let mut all = self.gpu().read(buffer)?;
-        all.truncate(count);
-        Ok(all)
+        self.gpu().read_start(buffer, count)
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
         atomic::{AtomicBool, Ordering},
         mpsc,
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use glam::Vec3;
@@ -14,6 +14,7 @@ use inbetween_gpu::GpuError;
 
 use crate::{
     FINAL_GATHER_RAYS, Kernels, Method, STUDIED_SWEEPS, Snapshot, Solution, Solver, Study,
+    kernels::{PAINT, SIFT_PIXELS},
 };
 
 /// After a change, refining waits this long for the next, so that it does not hold up a drag.
@@ -37,8 +38,6 @@ pub struct Progress {
     pub residuals: [Vec<f32>; 3],
     /// In lux, for the meters of the last request that was seen.
     pub meters: Vec<Vec3>,
-    /// How long the step that took in the last change took.
-    pub response: Duration,
     pub failure: Option<GpuError>,
     /// How many messages have been dealt with in full.
     done: u64,
@@ -139,14 +138,11 @@ impl Worker {
                     Message::Request(request) => (self.request, self.shown) = (request, false),
                 }
             }
-            let (changed, started) = (self.solver.has_changed(), Instant::now());
+            let changed = self.solver.has_changed();
             let busy = self.advance().unwrap_or_else(|failure| {
                 (self.progress.failure, self.shown) = (Some(failure), true);
                 false
             });
-            if changed {
-                self.progress.response = started.elapsed();
-            }
             patience = if !busy {
                 Duration::MAX
             } else if changed {
@@ -175,6 +171,9 @@ impl Worker {
                 Some((method, sweeps)) => Study::after(&mut self.solver, method, sweeps)?,
                 None => self.solver.solution()?,
             };
+            [PAINT, SIFT_PIXELS]
+                .into_iter()
+                .for_each(|kernel| solution.kernels.prepare(kernel, &solution.setting.common));
             self.progress.meters = solution.gather(&self.request.meters, FINAL_GATHER_RAYS)?;
             (self.progress.solution, self.shown) = (Some(solution), true);
             return Ok(true);

@@ -140,16 +140,19 @@ impl Object {
     }
 
     pub(crate) fn vertices(&self, triangle: u32) -> [usize; 3] {
-        self.item.geometry.triangles()[triangle as usize].map(|vertex| vertex as usize)
+        let [a, b, c] = self.item.geometry.triangles()[triangle as usize];
+        [a as usize, b as usize, c as usize]
     }
 
     pub(crate) fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.vertices(triangle).map(|vertex| self.positions[vertex])
+        let [a, b, c] = self.vertices(triangle);
+        [self.positions[a], self.positions[b], self.positions[c]]
     }
 
     pub(crate) fn rest_corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.vertices(triangle)
-            .map(|vertex| Vec3::from(self.item.geometry.positions[vertex]) * self.scale)
+        let ([a, b, c], positions) = (self.vertices(triangle), &*self.item.geometry.positions);
+        let at = |vertex: usize| Vec3::from(positions[vertex]) * self.scale;
+        [at(a), at(b), at(c)]
     }
 
     /// Whether a triangle has an area, and is within reach.

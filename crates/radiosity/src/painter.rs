@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Located, Solution,
-    kernels::{Common, PAINT, Runner, storage},
+    kernels::{Common, PAINT, Runner, SIFT_PIXELS, storage},
     words,
 };
 
@@ -35,9 +35,9 @@ pub fn false_color(share: f32) -> Vec3 {
 const BAND: u32 = 1 << 21;
 /// Every pixel gets the first number of passes, and a noisy one up to the second. Matt scenes have
 /// only edges to smooth.
-const PASSES: [[u32; 2]; 2] = [[4, 24], [8, 160]];
+const PASSES: [[u32; 2]; 2] = [[4, 32], [4, 256]];
 /// What the mean of a picture is exposed to.
-const MIDDLE_GREY: f32 = 0.2;
+const MIDDLE_GREY: f32 = 0.18;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LightPart {
@@ -151,6 +151,15 @@ struct View {
     tolerance: f32,
 }
 
+/// Some rows of a picture.
+struct Band {
+    pixels: u32,
+    sums: wgpu::Buffer,
+    /// Those that are still noisy, and how many they are.
+    worklist: wgpu::Buffer,
+    listed: u32,
+}
+
 /// One picture in the making.
 pub struct Painter {
     solution: Arc<Solution>,
@@ -159,10 +168,10 @@ pub struct Painter {
     common: Common,
     shown: Table,
     runner: Runner,
-    bands: Vec<wgpu::Buffer>,
+    bands: Vec<Band>,
     picture: wgpu::Texture,
-    /// The next pixel of this pass.
-    next: u32,
+    /// The band that this pass has got to, and its next pixel there.
+    next: (usize, u32),
     passes: u32,
 }
 
@@ -240,13 +249,9 @@ impl Painter {
             runner,
             bands,
             picture,
-            next: 0,
+            next: (0, 0),
             passes,
         })
-    }
-
-    pub fn is_of(&self, solution: &Arc<Solution>, rays: Rays, showing: Showing) -> bool {
-        Arc::ptr_eq(&self.solution, solution) && self.inputs == (rays, showing)
     }
 
     /// How many whole passes it has had.
@@ -258,36 +263,55 @@ impl Painter {
         self.view.number >= self.passes
     }
 
-    /// Adds a path to each of the next so many pixels, up to the end of the pass, and waits for that.
-    pub fn advance(&mut self, pixels: u32) -> Result<(), GpuError> {
-        let (all, output) =
-            (self.view.size.element_product(), self.picture.create_view(&Default::default()));
-        let end = all.min(self.next.saturating_add(pixels));
-        while self.next < end {
-            let band = self.next / BAND;
-            let items = self.next..end.min((band + 1) * BAND);
+    /// Adds a path to about so many pixels, stopping at the end of a pass, and waits for that.
+    /// Returns how many it did.
+    pub fn advance(&mut self, most: u32) -> Result<u32, GpuError> {
+        let mut pixels = most;
+        let (output, number) = (self.picture.create_view(&Default::default()), self.view.number);
+        while let Some(band) = self.bands.get_mut(self.next.0).filter(|_| pixels > 0) {
+            let view = View { first_pixel: self.next.0 as u32 * BAND, ..self.view };
             let resources = [
                 self.shown.binding(),
-                self.bands[band as usize].as_entire_binding(),
+                band.sums.as_entire_binding(),
                 wgpu::BindingResource::TextureView(&output),
+                band.worklist.as_entire_binding(),
             ];
-            self.next = items.end;
-            self.runner.run(
-                PAINT,
-                &self.common,
-                &View { first_pixel: band * BAND, ..self.view },
-                &resources,
-                items,
-            )?;
+            if number < view.least_passes {
+                band.listed = band.pixels;
+            } else if self.next.1 == 0
+                && number % view.least_passes.max(number.next_power_of_two() / 8) == 0
+            {
+                band.listed = self.runner.sift(
+                    SIFT_PIXELS,
+                    &self.common,
+                    &view,
+                    &resources,
+                    &band.worklist,
+                    band.pixels,
+                )?;
+            }
+            let items = self.next.1..band.listed.min(self.next.1.saturating_add(pixels));
+            pixels -= items.len() as u32;
+            self.next = if items.end == band.listed {
+                (self.next.0 + 1, 0)
+            } else {
+                (self.next.0, items.end)
+            };
+            self.runner.run(PAINT, &self.common, &view, &resources, items)?;
         }
-        if self.next == all {
-            (self.next, self.view.number) = (0, self.view.number + 1);
+        if self.next.0 == self.bands.len() {
+            let all_even = self.bands.iter().all(|band| band.listed == 0);
+            (self.next, self.view.number) =
+                ((0, 0), if all_even { self.passes } else { number + 1 });
         }
-        self.runner.finish()
+        self.runner.finish().map(|()| most - pixels)
     }
 
     pub fn finish(&mut self) -> Result<(), GpuError> {
-        (self.view.number..self.passes).try_for_each(|_| self.advance(u32::MAX))
+        while !self.is_finished() {
+            self.advance(u32::MAX)?;
+        }
+        Ok(())
     }
 
     /// Each texel has four half floats of premultiplied, tone-mapped colour, and then a depth.
@@ -322,7 +346,7 @@ impl Painter {
     }
 }
 
-fn allocate(gpu: &Gpu, size: [u32; 2]) -> Result<(Vec<wgpu::Buffer>, wgpu::Texture), GpuError> {
+fn allocate(gpu: &Gpu, size: [u32; 2]) -> Result<(Vec<Band>, wgpu::Texture), GpuError> {
     use wgpu::TextureUsages as Usages;
     let longest = gpu.longest_texture_side();
     if size.iter().any(|side| !(1..=longest).contains(side)) {
@@ -331,9 +355,14 @@ fn allocate(gpu: &Gpu, size: [u32; 2]) -> Result<(Vec<wgpu::Buffer>, wgpu::Textu
         )));
     }
     let all = size[0] * size[1];
-    let bands = (0..all)
-        .step_by(BAND as usize)
-        .map(|first| storage::<[f32; 8]>(gpu, "a picture's sums", BAND.min(all - first) as usize));
+    let bands = (0..all).step_by(BAND as usize).map(|first| {
+        let pixels = BAND.min(all - first);
+        let (sums, worklist) = (
+            storage::<[f32; 8]>(gpu, "a picture's sums", pixels as usize)?,
+            storage::<u32>(gpu, "a picture's sums", pixels as usize + 1)?,
+        );
+        Ok(Band { pixels, sums, worklist, listed: 0 })
+    });
     let usage = Usages::STORAGE_BINDING | Usages::TEXTURE_BINDING | Usages::COPY_SRC;
     Ok((
         bands.collect::<Result<_, _>>()?,

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Neighbours disagree if one is this much brighter, as a share of its light.
-const DISAGREEMENT: f32 = 0.2;
+const DISAGREEMENT: f32 = 0.12;
 /// A cell is halved at most this many times beyond the set size.
 const DEEPEST: u32 = 6;
 /// Refining may multiply the patches by this.

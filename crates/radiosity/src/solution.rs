@@ -172,6 +172,11 @@ impl Solution {
         rising.reduce(Aabb::union).unwrap_or(all)
     }
 
+    /// Whether another is of the very same snapshot, and only more or less refined.
+    pub fn is_of_the_same_scene(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.setting.snapshot, &other.setting.snapshot)
+    }
+
     pub fn has_stand_in_sky(&self) -> bool {
         self.setting.snapshot.stand_in_sky
     }

@@ -186,7 +186,7 @@ impl Solver {
         };
         let care = match chore {
             Chore::CatchUp | Chore::Refine => Care { rays: [32, 128], tolerance: 0.04, floor },
-            Chore::AddLinks | Chore::Settle => Care { rays: [64, 512], tolerance: 0.008, floor },
+            Chore::AddLinks | Chore::Settle => Care { rays: [64, 512], tolerance: 0.01, floor },
         };
         let tolerance = if chore == Chore::Settle { SETTLED } else { ROUGH };
         match chore {

@@ -37,6 +37,7 @@ pub(crate) struct World {
     /// Each object's first triangle, and then the number of them all.
     pub(crate) firsts: Vec<u32>,
     owners: Vec<u32>,
+    corners: Vec<[Vec3; 3]>,
     /// Objects that have ever moved have a hierarchy of their own, so that the other is kept.
     restless: Vec<bool>,
     trees: [Arc<Bvh>; 2],
@@ -98,9 +99,10 @@ impl World {
             return None;
         }
         disturbed.retain(|bounds| !bounds.is_empty());
-        let (mut firsts, mut owners) = (vec![0], Vec::new());
+        let (mut firsts, mut owners, mut corners) = (vec![0], Vec::new(), Vec::new());
         for (index, object) in (0..).zip(&objects) {
             owners.resize(owners.len() + object.triangle_count() as usize, index);
+            corners.extend((0..object.triangle_count()).map(|triangle| object.corners(triangle)));
             firsts.push(owners.len() as u32);
         }
         let tree = |moving: bool| {
@@ -129,7 +131,12 @@ impl World {
         });
         let trees = [still.map_or_else(|| tree(false), |last| last.trees[0].clone()), tree(true)];
         let bounds = objects.iter().fold(Aabb::EMPTY, |all, object| all.union(object.bounds));
-        Some(Self { objects, earlier, disturbed, firsts, owners, restless, trees, bounds })
+        Some(Self { objects, earlier, disturbed, firsts, owners, corners, restless, trees, bounds })
+    }
+
+    /// The same as the object's, and quicker to find.
+    pub(crate) fn corners(&self, object: usize, triangle: u32) -> [Vec3; 3] {
+        self.corners[(self.firsts[object] + triangle) as usize]
     }
 
     /// The objects and triangles whose boxes pass a test.
@@ -152,7 +159,7 @@ impl World {
     ) -> impl Iterator<Item = Hit> {
         self.find(bvh::along(origin, direction, reach)).filter_map(move |(object, triangle)| {
             let it = &self.objects[object];
-            let (distance, uv, front) = meet(origin, direction, it.corners(triangle))
+            let (distance, uv, front) = meet(origin, direction, self.corners(object, triangle))
                 .filter(|(distance, ..)| *distance < reach)?;
             Some(Hit {
                 distance,
@@ -239,12 +246,20 @@ impl World {
 
 /// Möller and Trumbore's test: how far along, where, and whether the corners run counter-clockwise.
 /// The triangle is a hair larger than it is, so that no ray slips between two.
+#[inline]
 pub(crate) fn meet(
     origin: Vec3,
     direction: Vec3,
     [a, b, c]: [Vec3; 3],
 ) -> Option<(f32, Vec2, bool)> {
     const HAIR: f32 = 4e-6;
+    let (origin, direction, a, b, c) = (
+        Vec3A::from(origin),
+        Vec3A::from(direction),
+        Vec3A::from(a),
+        Vec3A::from(b),
+        Vec3A::from(c),
+    );
     let (across, from_a) = (direction.cross(c - a), origin - a);
     let (area, up) = ((b - a).dot(across), from_a.cross(b - a));
     let (uv, distance) =

@@ -35,7 +35,8 @@ impl Stage {
         })
     }
 
-    pub(crate) fn dimming_notice(&self) -> Option<Notice> {
+    /// What [`prepare_drawing`](Self::prepare_drawing) says of it.
+    pub fn dimming_notice(&self) -> Option<Notice> {
         (self.dimming() < 1.0).then(|| Notice {
             place: "/extensions/KHR_lights_punctual".into(),
             message: format!(

@@ -1,6 +1,7 @@
 //! What each command does, and whether it can.
 
 mod keys;
+mod light;
 mod scene;
 mod view;
 
@@ -17,7 +18,7 @@ use crate::{
     dock::{Layout, Pane},
     loading::Origin,
     saving::Intent,
-    session::Session,
+    session::{Aim, Session},
     workspace::{Tool, Workspace},
 };
 
@@ -47,6 +48,10 @@ impl Workspace {
             AutoKey => &mut self.session.as_mut()?.auto_key,
             RestPose => &mut self.session.as_mut()?.playback.resting,
             Loop => &mut self.session.as_mut()?.playback.looping,
+            Radiosity => &mut self.session.as_mut()?.radiosity.on,
+            PatchLines => &mut self.session.as_mut()?.radiosity.view.outlines,
+            FlatPatches => &mut self.session.as_mut()?.radiosity.view.flat,
+            FalseColor => &mut self.session.as_mut()?.radiosity.view.false_color,
             _ => return None,
         })
     }
@@ -59,7 +64,10 @@ impl Workspace {
             Follow => session(|session| session.camera.followed().is_some()),
             Orthographic => session(|session| session.camera.is_orthographic()),
             AllClips => session(|session| session.playback.playing() == Playing::All),
+            Materials if self.is_lit() => Some(false),
             Materials | Weights | JointColors => Some(coloring(command) == self.coloring),
+            PickPatches => session(|session| session.radiosity.aim == Some(Aim::Patch)),
+            PlaceMeter => session(|session| session.radiosity.aim == Some(Aim::Meter)),
             Linear | DualQuaternion | SideBySide => Some(skinning(command) == self.skinning),
             SelectTool | MoveTool | RotateTool | ScaleTool => Some(tool(command) == self.tool),
             BlenderKeys | MayaKeys => Some(keymap(command) == self.preferences.keymap),
@@ -80,6 +88,10 @@ impl Workspace {
             KeySelected => {
                 session(|session| session.focus.selected.is_some() || !session.held.is_empty())
             }
+            PatchLines | FlatPatches | FalseColor | MeterExposure | PickPatches | PlaceMeter => {
+                self.is_lit()
+            }
+            BakeColors | BakeLightmap => self.is_lit() && self.baking.is_none(),
             Parent => session(|session| !session.focus.others.is_empty()),
             Isolate => {
                 session(|session| session.focus.selected.or(session.focus.isolated).is_some())
@@ -119,9 +131,9 @@ impl Workspace {
             PreviousClip | NextClip | AllClips => {
                 session(|session| session.stage.document().clips.len() > 1)
             }
-            Reload | Save | SaveAs | Import | Find | Deselect | SelectAll | SelectBelow
-            | FrameSelected | FrameAll | Front | Back | Right | Left | Top | Bottom
-            | Orthographic | Fly | RestPose | Loop | AutoKey | CopyPose | MirrorPose
+            Radiosity | Reload | Save | SaveAs | Import | Find | Deselect | SelectAll
+            | SelectBelow | FrameSelected | FrameAll | Front | Back | Right | Left | Top
+            | Bottom | Orthographic | Fly | RestPose | Loop | AutoKey | CopyPose | MirrorPose
             | ResetPose | NewClip | AddMarker | LoadSound | PreviousFrame | NextFrame | ToStart => {
                 self.session.is_some()
             }
@@ -163,6 +175,7 @@ impl Workspace {
             | FrameSelectedKeys => self.wish = Some(command),
             _ => {}
         }
+        self.run_on_light(command);
         if let Some(session) = &mut self.session {
             if !self.picks_vertices {
                 session.focus.vertex = None;

@@ -212,8 +212,16 @@ impl Session {
     /// Things stand on the ground, lights hang above it, and a camera takes the present view.
     pub(crate) fn add(&mut self, kind: Addition) {
         let (eye, node) = (self.camera.eye(&self.stage), self.stage.document().nodes.len());
+        let rooms =
+            self.radiosity.solution().map(|it| it.bounds_of_rooms()).filter(|it| !it.is_empty());
+        let within = |height: f32| {
+            rooms.map(|it| it.centre().with_y(it.min.y + height * (it.max.y - it.min.y)))
+        };
         let position = match kind {
             Addition::Camera => eye.position,
+            // In a lit room, whatever its size, they are of use only inside.
+            Addition::PointLight | Addition::SpotLight if let Some(high) = within(0.8) => high,
+            Addition::LightMeter if let Some(middle) = within(0.5) => middle,
             Addition::PointLight => Vec3::new(1.0, 2.5, 1.0),
             Addition::SpotLight | Addition::Sun => Vec3::Y * 3.0,
             Addition::Sky => Vec3::Y * 4.0,

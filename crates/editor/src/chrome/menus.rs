@@ -76,6 +76,19 @@ pub(crate) fn menu_bar(ui: &mut Ui, workspace: &mut Workspace) {
                     ],
                 );
             });
+            menu(ui, "Light", |ui| {
+                let studies = [PatchLines, FlatPatches, FalseColor, PickPatches];
+                groups(
+                    ui,
+                    workspace,
+                    &[
+                        &[Radiosity, MeterExposure],
+                        &studies,
+                        &[PlaceMeter],
+                        &[BakeColors, BakeLightmap],
+                    ],
+                );
+            });
             menu(ui, "Playback", |ui| {
                 let steps = [PreviousFrame, NextFrame, PreviousKey, NextKey, ToStart, ToEnd];
                 groups(

@@ -3,6 +3,7 @@
 mod display;
 mod history;
 mod inspector;
+mod light;
 mod notices;
 mod outliner;
 mod timeline;
@@ -21,6 +22,7 @@ pub(crate) struct Panels {
     pub(crate) timeline: timeline::Timeline,
     history: history::HistoryList,
     tools: tools::Tools,
+    pub(crate) light: light::Light,
 }
 
 impl Panels {
@@ -43,6 +45,7 @@ impl Panels {
             Pane::Tools => scrolling(ui, |ui| self.tools.show(ui, workspace)),
             Pane::Inspector => scrolling(ui, |ui| inspector::show(ui, workspace)),
             Pane::Display => scrolling(ui, |ui| display::show(ui, workspace)),
+            Pane::Light => scrolling(ui, |ui| self.light.show(ui, workspace)),
             Pane::Notices => scrolling(ui, |ui| notices::show(ui, workspace)),
         }
     }

@@ -5,6 +5,7 @@ mod channels;
 mod editing;
 mod history;
 mod playback;
+mod radiosity;
 mod sound;
 mod values;
 
@@ -24,6 +25,7 @@ pub(crate) use self::{
     camera::Camera,
     editing::Action,
     playback::Playback,
+    radiosity::{Aim, Radiosity},
     sound::BLOCK,
     values::{KeyState, Setting},
 };
@@ -51,6 +53,7 @@ pub(crate) struct Session {
     pub(crate) history: History,
     pub(crate) editing: Editing,
     pub(crate) soundtrack: Soundtrack,
+    pub(crate) radiosity: Radiosity,
     pub(crate) auto_key: bool,
     /// Values that have been changed but not keyed. They last until the playhead leaves `held_at`.
     pub(crate) held: BTreeMap<Property, Vec<f32>>,
@@ -84,6 +87,7 @@ impl Session {
             history: History::default(),
             editing: Editing::default(),
             soundtrack: Soundtrack::default(),
+            radiosity: Radiosity::default(),
             auto_key: false,
             held: BTreeMap::new(),
             held_at: Moment::default(),
@@ -131,6 +135,8 @@ impl Session {
         if let Some(playing) = playing {
             self.playback.carry_over(&new, playing, &before.playback);
         }
+        self.radiosity = before.radiosity;
+        self.radiosity.start_again();
         self.camera = before.camera;
         self.camera.renumber(node);
         self.focus
@@ -151,6 +157,7 @@ impl Session {
             self.stage.document(),
             self.stage.hull_over(self.playback.playing(), &self.focus),
         );
+        self.radiosity.start_again();
         (self.revision, self.structure) = (self.revision + 1, self.structure + 1);
         Ok(())
     }
@@ -212,6 +219,7 @@ impl Session {
             self.focus.others.iter().copied().chain(self.focus.selected).filter(is_there),
         ));
         self.focus.hidden.retain(is_there);
+        self.radiosity.forget(is_there);
         self.focus.aids.trails.retain(is_there);
         self.focus.isolated = self.focus.isolated.filter(is_there);
         self.camera.renumber(|node| Some(node).filter(is_there));

@@ -55,7 +55,7 @@ pub(super) fn find(world: &World, own: usize, shape: &Shape) -> Vec<Contact> {
     let (mut contacts, mut rims) = (Vec::new(), Vec::new());
     for (index, triangle) in world.find(|bounds| bounds.overlaps(&zone)) {
         let object = &world.objects[index];
-        let corners = object.corners(triangle);
+        let corners = world.corners(index, triangle);
         let heights = Vec3::from(corners.map(|corner| up.dot(corner - middle)));
         let (lowest, slack) = (heights.min_element(), slack + lift(corners));
         if object.cover.clear || heights.max_element() <= half_thickness + slack || lowest > near {

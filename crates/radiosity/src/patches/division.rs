@@ -38,6 +38,8 @@ pub(crate) struct Cell {
     base: u64,
     /// A one, and then a bit for each halving of that.
     path: u32,
+    /// It is half of a strip.
+    slit: bool,
 }
 
 impl Cell {
@@ -59,7 +61,7 @@ impl Cell {
             0 => Self {
                 base: (self.base.rotate_left(23) ^ (side as u64 + 1))
                     .wrapping_mul(0x9e37_79b9_7f4a_7c15),
-                path: 0,
+                ..self
             },
             path => Self { path: path << 1 | side as u32, ..self },
         }
@@ -153,11 +155,24 @@ impl Divider<'_> {
             };
             let second = pieces.extract_if(.., beyond).collect();
             Some([std::mem::take(&mut pieces), second])
-        } else if let Some(gap) = (cell.path == 0 && (pieces.len() <= 64 || shape.size() <= size))
-            .then(|| self.gap(&pieces, &shape))
+        } else if let Some((across, gap)) = (cell.path == 0
+            && (pieces.len() <= 64 || shape.size() <= size))
+            .then(|| (0..3).rev().find_map(|axis| self.gap(&pieces, &shape, axis)))
             .flatten()
         {
-            Some(self.split(std::mem::take(&mut pieces), rest, shape.axes[2], gap, shape.slack()))
+            Some(self.split(std::mem::take(&mut pieces), rest, across, gap, shape.slack()))
+        } else if let Some(axis) = (cell.path == 0 && !cell.slit && shape.size() <= size)
+            .then(|| narrow_axis(&shape, size))
+            .flatten()
+        {
+            cell.slit = true;
+            Some(self.split(
+                std::mem::take(&mut pieces),
+                rest,
+                shape.axes[axis],
+                shape.middle(),
+                shape.slack(),
+            ))
         } else {
             cell.path = cell.path.max(u32::from(shape.size() <= size));
             (cell.path == 0 || self.made.refined.contains(&cell)).then(|| {
@@ -192,12 +207,13 @@ impl Divider<'_> {
         }
     }
 
-    /// A point between two layers, such as a floor and a shelf, if the pieces have layers.
-    fn gap(&self, pieces: &[Piece], shape: &Shape) -> Option<Vec3> {
-        let (extent, up, middle) = (shape.extent(), shape.axes[2], shape.middle());
-        let overlap = shape.area > 1.1 * extent.x * extent.y;
-        let least = if overlap { 4.0 * shape.slack() } else { 0.25 * self.made.size };
-        if extent.z <= least {
+    /// A plane across one of their axes that parts pieces which do not belong together, such as a floor
+    /// and a shelf, or like facets on two sides of a column.
+    fn gap(&self, pieces: &[Piece], shape: &Shape, axis: usize) -> Option<(Vec3, Vec3)> {
+        let (extent, up, middle) = (shape.extent(), shape.axes[axis], shape.middle());
+        let layered = axis == 2 && shape.area > 1.1 * extent.x * extent.y;
+        let least = if layered { 4.0 * shape.slack() } else { 0.1 * self.made.size };
+        if extent[axis] <= least {
             return None;
         }
         let mut ranges = Vec::from_iter(pieces.iter().map(|piece| {
@@ -207,7 +223,7 @@ impl Divider<'_> {
         let (mut top, mut widest, mut found) = (ranges[0][1], least, None);
         for [low, high] in ranges {
             if low - top > widest {
-                (widest, found) = (low - top, Some(middle + up * low.midpoint(top)));
+                (widest, found) = (low - top, Some((up, middle + up * low.midpoint(top))));
             }
             top = top.max(high);
         }
@@ -254,7 +270,8 @@ impl Divider<'_> {
         let (object, slack) = (self.object, 2.0 * shape.slack());
         // Too little contact to divide the cell cannot carry light past it either.
         while depth < DEEPEST_CUT
-            && contacts.iter().map(Contact::length).sum::<f32>() > 0.1 * shape.size()
+            && contacts.iter().map(Contact::length).sum::<f32>()
+                > if depth == 0 { 0.03 } else { 0.004 } * shape.size()
         {
             let longest = contacts.iter().max_by(|a, b| a.length().total_cmp(&b.length()));
             let Some(&Contact { normal, ends: [through, _] }) = longest else { break };
@@ -343,12 +360,21 @@ impl Divider<'_> {
     }
 }
 
+/// The way across a strip. Light changes fast from its one edge to its other, in a flute or on a
+/// ledge, so it is slit in two.
+fn narrow_axis(shape: &Shape, size: f32) -> Option<usize> {
+    let extent = shape.extent().truncate();
+    let is_strip =
+        extent.max_element() > 3.0 * extent.min_element() && extent.min_element() > size / 12.0;
+    is_strip.then(|| extent.min_position())
+}
+
 /// How far apart, along any axis, the normals of one cell may be. Detail that is a small `share` of
 /// a cell's area is sorted more roughly.
 fn widest_spread(share: f32) -> f32 {
-    if share > 0.05 {
+    if share > 0.01 {
         0.3
-    } else if share > 0.004 {
+    } else if share > 0.001 {
         0.6
     } else {
         0.95

@@ -74,7 +74,7 @@ impl Origin {
 pub(crate) fn automatic_size(world: &World) -> f32 {
     let area: f32 = world.objects.iter().map(|object| object.area).sum();
     let triangles = world.firsts.last().copied().unwrap_or(0);
-    let cells = (1800.0 + 40.0 * (triangles as f32).sqrt()).min(40_000.0);
+    let cells = (4000.0 + 40.0 * (triangles as f32).sqrt()).min(40_000.0);
     // In steps, so that it seldom changes from one frame to the next.
     (((1.4 * (area / cells).sqrt()).max(1e-9).log2() * 4.0).round() / 4.0).exp2()
 }

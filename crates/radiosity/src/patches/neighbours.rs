@@ -9,7 +9,7 @@ use inbetween_core::Aabb;
 use super::{Patches, shape::axes_of};
 use crate::{
     bvh::Bvh,
-    object::lift,
+    object::{area_vector, lift},
     world::{World, meet},
 };
 
@@ -19,7 +19,7 @@ const MOST_NEIGHBOURS: usize = 40;
 /// Heaps of coincident objects would otherwise take quadratic time.
 const MOST_CANDIDATES: usize = 1024;
 /// With more obstacles than this, a ray through the hierarchy is quicker than trying them all.
-const FEW_OBSTACLES: usize = 24;
+const FEW_OBSTACLES: usize = 12;
 /// Smoothing reaches 1, 2, 4 and 8 patches away, in eight directions.
 pub(crate) const SMOOTHING_LEVELS: usize = 4;
 
@@ -60,17 +60,19 @@ pub(super) fn find(patches: &Patches, world: &World, index: &Bvh, own: u32) -> V
     }));
     let around = Aabb::around(ways.iter().flatten().copied());
     let lowest = ways.iter().flatten().map(|&point| up.dot(point - start)).fold(0.0, f32::min);
-    let obstacles = world
-        .find(|bounds| bounds.overlaps(&around))
-        .filter(|&(object, _)| !world.objects[object].cover.clear);
-    let rises = |corners: &[Vec3; 3]| {
-        corners.iter().any(|&corner| up.dot(corner - start) > lowest - 0.25 * lift(*corners))
+    let obstacle = |(other, triangle): (usize, u32)| {
+        let (it, corners) = (&world.objects[other], world.corners(other, triangle));
+        let rises =
+            corners.iter().any(|&corner| up.dot(corner - start) > lowest - 0.25 * lift(corners));
+        // A curved surface does not stand in its own way.
+        let continues = || {
+            other == object
+                && (0.5..0.9999).contains(&area_vector(corners).normalize().dot(up).abs())
+        };
+        (rises && !it.cover.clear && !continues()).then_some(corners)
     };
     let obstacles = Vec::from_iter(
-        obstacles
-            .map(|(object, triangle)| world.objects[object].corners(triangle))
-            .filter(rises)
-            .take(FEW_OBSTACLES + 1),
+        world.find(|bounds| bounds.overlaps(&around)).filter_map(obstacle).take(FEW_OBSTACLES + 1),
     );
     let blocked = |from: Vec3, to: Vec3| match obstacles.len() {
         ..=FEW_OBSTACLES => obstacles

@@ -15,11 +15,11 @@ use crate::{
 };
 
 pub(super) const CAPTION_HEIGHT: f32 = 28.0;
-const CARD_WIDTH: f32 = 176.0;
+pub(super) const CARD_WIDTH: f32 = 176.0;
 /// A vertex with more influences lists only its heaviest.
 const MOST_PULLS: usize = 8;
 
-fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+pub(super) fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     let frame = egui::Frame::new()
         .fill(theme::CHROME.gamma_multiply(0.88))
         .corner_radius(6.0)
@@ -30,7 +30,7 @@ fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-fn heading(ui: &mut Ui, text: &str) {
+pub(super) fn heading(ui: &mut Ui, text: &str) {
     ui.add(
         egui::Label::new(RichText::new(text).font(theme::bold(12.5)).color(theme::BRIGHT))
             .truncate(),
@@ -66,6 +66,7 @@ pub(super) fn show(ui: &mut Ui, area: Rect, workspace: &mut Workspace) {
             .then(|| "Click a vertex to see its influences".to_owned()),
     ];
     modes.into_iter().flatten().for_each(|mode| card(ui, |ui| drop(ui.label(mode))));
+    super::readouts::cards(ui, &session.radiosity, workspace.preferences.look.exposure);
     if workspace.coloring == Coloring::Weights {
         card(ui, |ui| legend(ui, session));
     }

@@ -1,22 +1,24 @@
 //! The picture of the scene, and what the pointer does in it.
 
 mod axes;
+mod easel;
 mod gauge;
 mod gizmo;
 mod handling;
 mod hud;
 mod navigation;
 mod points;
+mod readouts;
 mod screen;
 mod toolbar;
 mod transform;
 
 use egui::{Rect, Response, Sense, Ui};
 use inbetween_core::Skinning;
-use inbetween_stage::{Coloring, View};
+use inbetween_stage::{Coloring, Picked, View};
 
 use self::{gauge::Gauge, gizmo::Lens, handling::Handling, screen::Screen};
-use crate::{commands::Command, theme, widgets::empty_state, workspace::Workspace};
+use crate::{commands::Command, session::Aim, theme, widgets::empty_state, workspace::Workspace};
 
 #[derive(Default)]
 pub(crate) struct Viewport {
@@ -25,13 +27,14 @@ pub(crate) struct Viewport {
     handling: Handling,
     /// The view that this frame drew, if it drew one.
     drawn: Option<View>,
+    drawn_lit: bool,
     /// Whether the keys move the camera rather than run commands.
     flying: bool,
 }
 
 impl Viewport {
     pub(crate) fn is_busy(&self) -> bool {
-        self.gauge.is_busy()
+        self.gauge.is_busy() || (self.drawn_lit && self.screens[0].is_busy())
     }
 
     pub(crate) fn is_flying(&self) -> bool {
@@ -42,6 +45,7 @@ impl Viewport {
     pub(crate) fn is_behind(&mut self, workspace: &Workspace) -> bool {
         let drawn = self.drawn.take();
         self.flying &= drawn.is_some();
+        self.drawn_lit = drawn.is_some() && workspace.is_lit();
         if drawn.is_none() {
             self.handling = Handling::Nothing;
         }
@@ -98,6 +102,15 @@ impl Viewport {
                 click(workspace, &response, pointed_skinning, pointed);
             }
         }
+        if let Some(session) = workspace.session.as_mut().filter(|session| session.radiosity.on) {
+            let failure = session.keep_lit(
+                ui.ctx(),
+                &workspace.kernels,
+                pointed_skinning,
+                pointed.aspect_ratio(),
+            );
+            workspace.problem = failure.or(workspace.problem.take());
+        }
         for (&(skinning, rect), screen) in panes.iter().zip(&mut self.screens) {
             self.drawn = view(workspace, skinning);
             if let Some(Err(error)) =
@@ -110,6 +123,7 @@ impl Viewport {
             self.handling.paint(ui, &response, Lens { eye: view.eye, ..lens }, workspace, caption)
         });
         let (Some(session), Some(view)) = (&mut workspace.session, &self.drawn) else { return };
+        readouts::meters(ui, pointed, &view.eye, session);
         if panes.len() > 1 {
             let volumes = self.gauge.read(ui.ctx(), session);
             panes.iter().for_each(|&(skinning, rect)| hud::caption(ui, rect, skinning, volumes));
@@ -141,11 +155,36 @@ fn click(workspace: &mut Workspace, response: &Response, skinning: Skinning, pan
         glam::Vec2::new(pointer.x - pane.left(), pointer.y - pane.top()),
         glam::Vec2::new(pane.width(), pane.height()),
     );
+    let solution = session.radiosity.solution().cloned();
+    let lit = solution.as_ref().map(|solution| {
+        let rays = session.radiosity.view.rays(
+            solution,
+            &view.eye,
+            size.max(glam::Vec2::ONE).as_uvec2().into(),
+        );
+        (solution, rays.locate(solution, at / size))
+    });
+    match (session.radiosity.aim, lit) {
+        (Some(Aim::Patch), Some((_, place))) => return session.radiosity.view.picked = place,
+        (Some(Aim::Meter), Some((solution, Some(place)))) => {
+            session.radiosity.aim = None;
+            return session.place_meter(solution, place);
+        }
+        _ => {}
+    }
     if workspace.picks_vertices {
         session.focus.vertex = session.stage.pick_vertex(&view, at, size);
         return;
     }
-    let picked = session.stage.pick(&view, at, size);
+    let mut picked = session.stage.pick(&view, at, size);
+    // What is cut away cannot be picked.
+    if let Some((solution, place)) = lit.filter(|_| {
+        session.radiosity.view.cutaway > 0.0 && picked.is_some_and(|it| it.vertex.is_some())
+    }) {
+        let node = place.map(|place| solution.surface(place.surface).part().node);
+        let node = node.filter(|&node| session.stage.parts().iter().any(|part| part.node == node));
+        picked = node.map(|node| Picked { node, vertex: None });
+    }
     // On painted weights, a click means the joint that owns that spot.
     let painted = picked
         .and_then(|picked| picked.vertex)

@@ -6,6 +6,7 @@ use inbetween_gpu::GpuError;
 use inbetween_render::{Canvas, Quality};
 use inbetween_stage::{Output, View};
 
+use super::easel::Easel;
 use crate::workspace::Workspace;
 
 /// A draft is redrawn in full once it has stood still for this many seconds.
@@ -18,17 +19,25 @@ struct Subject {
     moment: Moment,
     view: View,
     size: [u32; 2],
+    /// Counts the changes of the radiosity picture, if that is shown.
+    painted: Option<u64>,
 }
 
 #[derive(Default)]
 pub(super) struct Screen {
     canvas: Canvas,
+    easel: Easel,
+    painted: u64,
     texture: Option<TextureId>,
     /// What the texture shows, how well, and since when.
     shown: Option<(Subject, Quality, f64)>,
 }
 
 impl Screen {
+    pub(super) fn is_busy(&self) -> bool {
+        !self.easel.is_finished()
+    }
+
     pub(super) fn show(
         &mut self,
         ui: &Ui,
@@ -43,7 +52,23 @@ impl Screen {
         let size = [rect.width(), rect.height()].map(|side| {
             ((side * pixels_per_point).round() as u32).clamp(1, gpu.longest_texture_side())
         });
+        let radiosity = &session.radiosity;
+        match radiosity.solution().filter(|_| view.display.look.meshes) {
+            Some(solution) => {
+                let rays = radiosity.view.rays(solution, &view.eye, size);
+                let showing = radiosity
+                    .view
+                    .showing(radiosity.exposure(view.display.look.exposure), pixels_per_point);
+                self.painted +=
+                    u64::from(self.easel.work(solution, rays, showing, gpu.is_software())?);
+                if !self.easel.is_finished() {
+                    ui.ctx().request_repaint();
+                }
+            }
+            None => self.easel = Easel::default(),
+        }
         let subject = Subject {
+            painted: self.easel.picture().map(|_| self.painted),
             generations: [workspace.generation, session.revision],
             moment: session.stage.moment().clone(),
             view: view.clone(),
@@ -59,11 +84,12 @@ impl Screen {
         if let Some(quality) = quality {
             // Noted first, so that a failure is reported once and not on every frame.
             self.shown = Some((subject, quality, now));
-            let picture = session.stage.draw(
+            let picture = session.stage.draw_over(
                 &mut workspace.renderer,
                 &mut self.canvas,
                 view,
                 Output { size, pixels_per_point, quality },
+                self.easel.picture(),
             )?;
             // egui blends encoded values, so it must see the bytes as they are.
             let raw = wgpu::TextureViewDescriptor {

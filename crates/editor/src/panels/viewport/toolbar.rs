@@ -44,18 +44,25 @@ fn controls(ui: &mut Ui, workspace: &mut Workspace) {
         ui.add_space(6.0);
         group.iter().for_each(|command| command.button(ui, workspace));
     }
-    let is_plain = workspace.is_on(Materials) == Some(true) && workspace.skinning.is_some();
+    let is_plain =
+        workspace.coloring == inbetween_stage::Coloring::Materials && workspace.skinning.is_some();
+    let shadings = [
+        (Materials, "Shaded"),
+        (Radiosity, "Radiosity"),
+        (Weights, "Weights"),
+        (JointColors, "Joints"),
+    ];
     if is_plain
         && workspace.session.as_ref().is_none_or(|session| !session.is_joint.contains(&true))
     {
-        return;
+        return segments(ui, workspace, &shadings[..2]);
     }
-    segments(ui, workspace, [(Materials, "Shaded"), (Weights, "Weights"), (JointColors, "Joints")]);
-    segments(ui, workspace, [(Linear, "Linear"), (DualQuaternion, "DQ"), (SideBySide, "Both")]);
+    segments(ui, workspace, &shadings);
+    segments(ui, workspace, &[(Linear, "Linear"), (DualQuaternion, "DQ"), (SideBySide, "Both")]);
 }
 
 /// Buttons joined into one control, which stay together when the toolbar wraps.
-fn segments(ui: &mut Ui, workspace: &mut Workspace, choices: [(Command, &str); 3]) {
+fn segments(ui: &mut Ui, workspace: &mut Workspace, choices: &[(Command, &str)]) {
     ui.add_space(8.0);
     let text_width = |text: &str| {
         ui.painter().layout_no_wrap(text.into(), crate::theme::BODY, egui::Color32::WHITE).size().x
@@ -69,8 +76,9 @@ fn segments(ui: &mut Ui, workspace: &mut Workspace, choices: [(Command, &str); 3
         egui::Layout::left_to_right(egui::Align::Center),
         |ui| {
             ui.spacing_mut().item_spacing.x = 1.0;
-            for ((command, text), (west, east)) in choices.into_iter().zip([(4, 0), (0, 0), (0, 4)])
-            {
+            for (place, &(command, text)) in choices.iter().enumerate() {
+                let [west, east] =
+                    [0, choices.len() - 1].map(|end| if place == end { 4 } else { 0 });
                 let corners = egui::CornerRadius { nw: west, sw: west, ne: east, se: east };
                 let button = egui::Button::new(text)
                     .selected(workspace.is_on(command) == Some(true))

@@ -1,0 +1,179 @@
+//! The scene's bounced light, kept up with by a solver in the background.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+use inbetween_core::{
+    Moment, NodeId, Property, Skinning,
+    edit::{Addition, Edit, Value},
+};
+use inbetween_gpu::GpuError;
+use inbetween_radiosity::{Kernels, Live, Located, Method, Progress, Request, Solution};
+use inbetween_stage::{Focus, LightView};
+
+use super::{Action, Session};
+use crate::job::Job;
+
+/// What a click in the viewport does, in place of selecting.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Aim {
+    Patch,
+    Meter,
+}
+
+/// All that a snapshot depends on.
+#[derive(PartialEq)]
+struct Followed {
+    revision: u64,
+    moment: Moment,
+    focus: Focus,
+    skinning: Skinning,
+}
+
+#[derive(Default)]
+pub(crate) struct Radiosity {
+    pub(crate) on: bool,
+    pub(crate) view: LightView,
+    pub(crate) aim: Option<Aim>,
+    pub(crate) method: Method,
+    /// Shows the light after only so many sweeps.
+    pub(crate) sweeps: Option<u32>,
+    /// Set on each frame by a panel that plots the residuals.
+    pub(crate) plotted: bool,
+    pub(crate) progress: Progress,
+    /// The nodes that the progress's meters are for.
+    meters: Vec<NodeId>,
+    /// From candela per square metre to white. It is held, so that changes of light show.
+    metered: Option<f32>,
+    wants_metering: bool,
+    metering: Option<Job<Result<Option<f32>, GpuError>>>,
+    live: Option<Live>,
+    followed: Option<Followed>,
+    told: Option<String>,
+}
+
+impl Radiosity {
+    /// What the viewport shows, once there is anything.
+    pub(crate) fn solution(&self) -> Option<&Arc<Solution>> {
+        self.progress.solution.as_ref().filter(|_| self.on)
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.on
+            && (self.metering.is_some()
+                || self.live.as_ref().is_none_or(|live| live.is_busy(&self.progress)))
+    }
+
+    pub(crate) fn exposure(&self, stops: f32) -> f32 {
+        self.metered.unwrap_or(1.0) * stops.exp2()
+    }
+
+    pub(crate) fn meter_again(&mut self) {
+        self.wants_metering = true;
+    }
+
+    /// Each light meter, and its lux.
+    pub(crate) fn readings(&self) -> impl Iterator<Item = (NodeId, Vec3)> {
+        let fits = self.on && self.meters.len() == self.progress.meters.len();
+        self.meters.iter().copied().zip(self.progress.meters.iter().copied()).filter(move |_| fits)
+    }
+
+    /// Lets go of what belonged to another scene of the file.
+    pub(super) fn start_again(&mut self) {
+        *self =
+            Self { on: self.on, view: LightView { picked: None, ..self.view }, ..Self::default() };
+    }
+
+    pub(super) fn forget(&mut self, is_there: impl Fn(&NodeId) -> bool) {
+        self.meters.retain(is_there);
+    }
+}
+
+impl Session {
+    /// Tells the solver of any change, and takes its news. Returns a failure that is new.
+    pub(crate) fn keep_lit(
+        &mut self,
+        context: &egui::Context,
+        kernels: &Kernels,
+        skinning: Skinning,
+        aspect: f32,
+    ) -> Option<String> {
+        let it = &mut self.radiosity;
+        let live = it.live.get_or_insert_with(|| {
+            let context = context.clone();
+            Live::new(kernels, move || context.request_repaint())
+        });
+        let focus = Focus {
+            hidden: self.focus.hidden.clone(),
+            isolated: self.focus.isolated,
+            ..Focus::default()
+        };
+        let now = Followed {
+            revision: self.revision,
+            moment: self.stage.moment().clone(),
+            focus,
+            skinning,
+        };
+        if it.followed.as_ref() != Some(&now) {
+            live.follow(self.stage.snapshot(&now.focus, skinning));
+        }
+        let (nodes, meters) = self.stage.meters(&now.focus).into_iter().unzip();
+        live.ask(Request {
+            sweeps: it.sweeps.map(|sweeps| (it.method, sweeps)),
+            compare: std::mem::take(&mut it.plotted),
+            meters,
+        });
+        let (first, before) =
+            (it.progress.solution.is_none(), std::mem::replace(&mut it.progress, live.progress()));
+        it.meters = nodes;
+        let mut failure = it.progress.failure.clone();
+
+        // Until it has seen some light, each new solution is metered.
+        let is_new = it.progress.solution.as_ref().map(Arc::as_ptr)
+            != before.solution.as_ref().map(Arc::as_ptr);
+        let asked = std::mem::take(&mut it.wants_metering);
+        if let Some(solution) =
+            it.progress.solution.as_ref().filter(|_| asked || (is_new && it.metered.is_none()))
+        {
+            let eye = self.camera.eye(&self.stage);
+            match it.view.exposure(solution, &eye, aspect) {
+                Ok(found) => it.metered = found.or(it.metered),
+                Err(error) => failure = Some(error),
+            }
+            // At first, the whole clip has a say, since it may start in the dark.
+            it.metering =
+                (first && now.moment.playing.duration(self.stage.document()) > 0.0).then(|| {
+                    let (camera, kernels) = (&self.camera, kernels.clone());
+                    let metering =
+                        self.stage.metering(&now.focus, it.view, aspect, |stage| camera.eye(stage));
+                    Job::spawn(context, move || metering.exposure(&kernels))
+                });
+        }
+        if let Some(Ok(Ok(Some(exposure)))) = Job::finish(&mut it.metering) {
+            it.metered = Some(exposure);
+        }
+        it.followed = Some(now);
+        let failure = failure.map(|error| format!("The scene cannot be lit: {error}"));
+        failure.clone().filter(|_| std::mem::replace(&mut it.told, failure.clone()) != failure)
+    }
+
+    /// Puts a light meter just off a surface, facing out of it.
+    pub(crate) fn place_meter(&mut self, solution: &Solution, place: Located) {
+        let (surface, node) = (solution.surface(place.surface), self.stage.document().nodes.len());
+        let normal = surface.facing(place.spot.face).normalize_or(Vec3::Y);
+        let position =
+            surface.point(place.spot) + normal * 1e-3 * solution.bounds_of_rooms().radius();
+        let add = Edit::Add {
+            kind: Addition::LightMeter,
+            name: None,
+            parent: None,
+            position: Some(position.into()),
+            scene: Some(self.scene.into()),
+        };
+        let turn = Value::Numbers(Quat::from_rotation_arc(Vec3::Y, normal).to_array().into());
+        self.perform(Action::new(
+            "Place Light Meter",
+            [add, Edit::SetValue { address: Property::Rotation(node).into(), value: turn }],
+        ));
+    }
+}
