@@ -7,6 +7,20 @@ struct Tally {
     rounds: f32,
     // Of the rounds' luminances.
     mean_square: f32,
+    // The luminance after the first rounds, and what later ones made of it before something moved.
+    // While things move there are only the first, and this keeps their noise from showing.
+    early: f32,
+    gain: f32,
+}
+
+const FIRST_ROUNDS = 2.0;
+const KEEP_UNDISTURBED = 0u;
+const KEEP_NONE = 1u;
+// The same, and the patches are the same ones too.
+const KEEP_NONE_IN_PLACE = 2u;
+
+fn estimate(tally: Tally) -> vec3f {
+    return tally.mean * select(1.0, 1.0 + tally.gain, tally.rounds <= FIRST_ROUNDS);
 }
 
 struct Job {
@@ -19,6 +33,7 @@ struct Job {
     // The error to allow, as a share of all the light on a patch and the floor.
     tolerance: f32,
     floor: f32,
+    keeping: u32,
 }
 
 @group(1) @binding(0) var<storage> job: Job;
@@ -50,15 +65,15 @@ fn sweeps_a_zone(start: vec4f, end: vec4f, reach: f32) -> bool {
 // Keeps the tally of each patch that is as it was, unless something has moved between it and the light.
 @compute @workgroup_size(64)
 fn inherit(@builtin(global_invocation_id) id: vec3u) {
-    let index = scene.first + id.x;
+    let index = item_of(id);
     if index >= scene.end {
         return;
     }
-    let origin = entry(patches, scene.origins_at + index).x;
+    let origin = select(entry(patches, scene.origins_at + index).x, index, job.keeping == KEEP_NONE_IN_PLACE);
     let channel = channel_at(job.channel);
     let place = place_of_patch(index);
     let start = vec4f(place.centre, 1.01 * place.radius);
-    var kept = origin != NOTHING;
+    var kept = origin < NOTHING && job.keeping == KEEP_UNDISTURBED;
     for (var glow = 0u; kept && job.zone_count > 0u && glow < channel.glow_count; glow++) {
         let ball = float_look(channel.glows_at + 4u * glow);
         let is_sun = look(channel.glows_at + 4u * glow + 1u).w == SUN;
@@ -66,13 +81,16 @@ fn inherit(@builtin(global_invocation_id) id: vec3u) {
     }
     if kept {
         tallies[index] = last_tallies[origin];
+    } else if origin != NOTHING {
+        let last = last_tallies[origin & ~STALE];
+        tallies[index].gain = select(0.0, clamp(luminance(estimate(last)) / last.early - 1.0, -0.3, 0.3), last.early > 0.0);
     }
 }
 
 // Lists the patches that need more rounds.
 @compute @workgroup_size(64)
 fn sift_patches(@builtin(global_invocation_id) id: vec3u) {
-    let index = scene.first + id.x;
+    let index = item_of(id);
     if index >= scene.end {
         return;
     }
@@ -89,44 +107,48 @@ fn sift_patches(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(64)
 fn shine(@builtin(global_invocation_id) id: vec3u) {
-    if scene.first + id.x >= scene.end {
+    let place = item_of(id);
+    if place >= scene.end {
         return;
     }
-    let index = listed(scene.first + id.x);
+    let index = listed(place);
     let channel = channel_at(job.channel);
     let tally = tallies[index];
     let serial = entry(patches, scene.details_at + 3u * index + 2u).y;
     let round = u32(tally.rounds);
     let shift = evenly(serial, vec2u(0u));
     let start = fract(fraction(vec2u(reverseBits(round))).x + shift.x);
-    // Each round is from one spot if there are glows to choose among, and the spots take turns.
-    var at = spot_on(index, round);
-    var choice = start_choosing(channel, at);
+    let middle = spot_on(index, 0u);
+    var slack = vec2f(0.0, 0.01);
+    for (var which = 1u; which < SPOTS; which++) {
+        let spot = spot_on(index, which);
+        slack = max(slack, vec2f(distance(spot.point, middle.point), distance(spot.normal, middle.normal)));
+    }
+    var choice = start_choosing_near(channel, middle, slack);
     var sum = vec3f(0.0);
     for (var sample = 0u; sample < job.samples; sample++) {
         let number = round * job.samples + sample;
-        if channel.glow_count <= 2u {
-            at = spot_on(index, 3u * sample + round);
-            choice = start_choosing(channel, at);
-        }
+        let at = spot_on(index, 3u * sample + 5u * round + sample / SPOTS);
         let square = vec2f((f32(sample) + start) / f32(job.samples), fract(golden(number) + shift.y));
         let ray = sample_light(channel, &choice, at, square);
         sum += select(vec3f(0.0), ray.lux, is_open(at.point, ray.direction, ray.reach));
     }
     let found = sum / f32(job.samples);
     let share = 1.0 / (tally.rounds + 1.0);
-    tallies[index] = Tally(mix(tally.mean, found, share), tally.rounds + 1.0, mix(tally.mean_square, luminance(found) * luminance(found), share));
+    let mean = mix(tally.mean, found, share);
+    let early = select(tally.early, luminance(mean), tally.rounds < FIRST_ROUNDS);
+    tallies[index] = Tally(mean, tally.rounds + 1.0, mix(tally.mean_square, luminance(found) * luminance(found), share), early, tally.gain);
 }
 
 // Adds the channel, in its colour, to each patch's light. The first channel starts afresh.
 @compute @workgroup_size(64)
 fn add_channel(@builtin(global_invocation_id) id: vec3u) {
-    let index = scene.first + id.x;
+    let index = item_of(id);
     if index >= scene.end {
         return;
     }
     let channel = channel_at(job.channel);
-    let light = tallies[index].mean * channel.color;
+    let light = estimate(tallies[index]) * channel.color;
     let kept = f32(job.channel > 0u);
     states[index].soft = states[index].soft * kept + select(light, vec3f(0.0), channel.sharp);
     states[index].sharp = states[index].sharp * kept + select(vec3f(0.0), light, channel.sharp);

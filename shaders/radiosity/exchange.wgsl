@@ -36,7 +36,7 @@ fn follow(sum: ptr<function, Sum>, link: u32) {
 
 @compute @workgroup_size(64)
 fn gather(@builtin(global_invocation_id) id: vec3u) {
-    let index = scene.first + id.x;
+    let index = item_of(id);
     if index >= scene.end {
         return;
     }
@@ -66,7 +66,7 @@ fn gather(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(64)
 fn send(@builtin(global_invocation_id) id: vec3u) {
-    let index = scene.first + id.x;
+    let index = item_of(id);
     if index >= scene.end {
         return;
     }

@@ -17,22 +17,25 @@ fn channel_at(index: u32) -> Channel {
     return Channel(bitcast<vec3f>(color.xyz), color.w != 0u, glows.x, glows.y);
 }
 
-// About how much a glow gives a point. It is zero only if the glow gives nothing.
-fn glow_weight(channel: Channel, glow: u32, at: Spot) -> f32 {
+// About how much a glow gives a point. It is zero only if the glow gives nothing to any point within
+// `slack.x` metres of it, whose normal is within `slack.y` of its own.
+fn glow_weight(channel: Channel, glow: u32, at: Spot, slack: vec2f) -> f32 {
     let ball = float_look(channel.glows_at + 4u * glow);
     let rest = look(channel.glows_at + 4u * glow + 1u);
     let toward = select(ball.xyz - at.point, ball.xyz, rest.w == SUN);
     let squared = dot(toward, toward) + 1e-20;
     let inverse = inverseSqrt(squared);
     let size = ball.w * inverse;
-    let received = saturate(dot(at.normal, toward) * inverse + size + 0.01);
-    let given = bitcast<f32>(rest.y) * (1.0 + 2.0 * size) - dot(unit(unpack_direction(rest.x)), toward) * inverse;
+    let received = saturate(dot(at.normal, toward) * inverse + size + slack.y + slack.x * inverse * f32(rest.w != SUN));
+    let given = bitcast<f32>(rest.y) * (1.0 + 2.0 * size) + slack.x * inverse - dot(unit(unpack_direction(rest.x)), toward) * inverse;
     let facing = select(select(0.0, min(given + size * size, 1.0), given > 0.0), 1.0, rest.w != AREA);
-    return bitcast<f32>(rest.z) * received * facing / (squared + 0.5 * ball.w * ball.w);
+    return bitcast<f32>(rest.z) * received * facing / (squared + 0.5 * ball.w * ball.w + slack.x * slack.x * f32(rest.w != SUN));
 }
 
 // A walk along a channel's glows, each as long as its weight at one point.
 struct Choice {
+    at: Spot,
+    slack: vec2f,
     total: f32,
     // One past the glow that the walk is on.
     next: u32,
@@ -41,11 +44,15 @@ struct Choice {
 }
 
 fn start_choosing(channel: Channel, at: Spot) -> Choice {
+    return start_choosing_near(channel, at, vec2f(0.0, 0.01));
+}
+
+fn start_choosing_near(channel: Channel, at: Spot, slack: vec2f) -> Choice {
     var total = 0.0;
     for (var glow = 0u; glow < channel.glow_count; glow++) {
-        total += glow_weight(channel, glow, at);
+        total += glow_weight(channel, glow, at, slack);
     }
-    return Choice(total, 0u, 0.0, 0.0);
+    return Choice(at, slack, total, 0u, 0.0, 0.0);
 }
 
 struct LightRay {
@@ -61,7 +68,7 @@ fn sample_light(channel: Channel, choice: ptr<function, Choice>, at: Spot, squar
     let goal = square.x * (*choice).total;
     while (*choice).start + (*choice).weight <= goal && (*choice).next < channel.glow_count {
         (*choice).start += (*choice).weight;
-        (*choice).weight = glow_weight(channel, (*choice).next, at);
+        (*choice).weight = glow_weight(channel, (*choice).next, (*choice).at, (*choice).slack);
         (*choice).next++;
     }
     let glow = channel.glows_at + 4u * (max((*choice).next, 1u) - 1u);

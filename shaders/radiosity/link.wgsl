@@ -34,7 +34,7 @@ fn crosses_a_zone(origin: vec3f, direction: vec3f, reach: f32) -> bool {
 @compute @workgroup_size(64)
 fn link(@builtin(global_invocation_id) id: vec3u) {
     // Neighbouring invocations take the same part of the hemisphere, so their rays walk together.
-    let item = scene.first + id.x;
+    let item = item_of(id);
     let bundle = item / 256u * 32u + item % 32u;
     let sector = item / 32u % 8u;
     if item >= scene.end || scene.bundles_at + bundle >= scene.heirs_at {

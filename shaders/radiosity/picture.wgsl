@@ -9,9 +9,7 @@ const RADIANCE = 0u;
 const FALSE_COLOR = 1u;
 // Reflections rougher than the second are left to the diffuse solution.
 const GLOSS_FADE = vec2f(0.55, 0.75);
-// A glowing surface is found by aiming at it where the glossy lobe is thinner than this, for each
-// steradian, and by following the lobe where it is denser. A mirror never aims.
-const AIMED_DENSITY = 12.0;
+// Smoother surfaces never aim at a glowing one.
 const MIRROR_ROUGHNESS = 0.04;
 const WANDERING_PASSES = 24.0;
 // A pixel that differs so much from one beside it may be on an edge, and gets more passes.
@@ -20,7 +18,7 @@ const EDGE_PASSES = 16.0;
 const MOST_SEGMENTS = 7u;
 // Times white. A lamp's edge would stay jagged, and its reflections speckled, at full strength.
 // They are for what is seen directly, by a path that was chosen by chance, and in rough gloss.
-const BRIGHTEST = vec3f(1.8, 6.0, 0.6);
+const BRIGHTEST = vec3f(1.8, 8.0, 0.6);
 
 struct View {
     clip_from_world: mat4x4f,
@@ -107,8 +105,10 @@ fn distribution(it: Surface, half: vec3f) -> f32 {
     return a2 / (PI * spread * spread);
 }
 
-fn aimed_share(it: Surface, to_eye: vec3f, to_light: vec3f) -> f32 {
-    let density = distribution(it, unit(to_eye + to_light)) / (4.0 * max(dot(it.bumped, to_eye), 0.02) * AIMED_DENSITY);
+// A glowing surface is found both by aiming at it and by following the lobe, and the two are weighed
+// by Veach's power heuristic. `glows` is about the solid angle that the aimed rays are spread over.
+fn aimed_share(it: Surface, to_eye: vec3f, to_light: vec3f, glows: f32) -> f32 {
+    let density = distribution(it, unit(to_eye + to_light)) / (4.0 * max(dot(it.bumped, to_eye), 0.02)) * glows;
     return f32(it.roughness > MIRROR_ROUGHNESS) / (1.0 + density * density);
 }
 
@@ -191,7 +191,9 @@ fn follow(start: Ray, seed: u32) -> Path {
             break;
         }
         width += view.spread * hit.distance;
-        let it = surface_at(hit.face, hit.uv, 0.5 * width * width);
+        var it = surface_at(hit.face, hit.uv, 0.5 * width * width);
+        // No part of a bump that faces away could be seen.
+        it.bumped = unit(it.bumped - ray.direction * max(min(0.1, -dot(it.flat, ray.direction)) + dot(it.bumped, ray.direction), 0.0));
         let index = patch_at(hit.face, hit.uv);
         let inside = hit.face % 2u == 1u && (it.flags & SOLID) != 0u && it.transmission > 0.0;
         if path.first_patch == NOTHING && it.alpha > 0.0 {
@@ -207,6 +209,7 @@ fn follow(start: Ray, seed: u32) -> Path {
         let aims = gloss > 0.0 && it.roughness > MIRROR_ROUGHNESS;
         var lux = vec3f(0.0);
         var highlights = vec3f(0.0);
+        var glows = 0.0;
         if index != NOTHING {
             if view.flat == 0u {
                 lux = smooth_light(index, view.part, it);
@@ -214,6 +217,9 @@ fn follow(start: Ray, seed: u32) -> Path {
                 lux = flat_light(index, view.part) + flat_light(index, LAMP_LIGHT) * f32(view.part != BOUNCED_LIGHT);
             }
             let at = Spot(it.lifted, it.bumped);
+            for (var number = 0u; aims && number < scene.channel_count && !channel_at(number).sharp; number++) {
+                glows = max(glows, start_choosing(channel_at(number), at).total);
+            }
             for (var number = 0u; number < select(0u, scene.channel_count, view.part != BOUNCED_LIGHT); number++) {
                 let channel = channel_at(number);
                 if !select(aims, view.flat == 0u, channel.sharp) {
@@ -224,7 +230,7 @@ fn follow(start: Ray, seed: u32) -> Path {
                 let arriving = select(vec3f(0.0), light.lux * channel.color, is_open(at.point, light.direction, light.reach));
                 lux += arriving * f32(channel.sharp);
                 if SHINY {
-                    highlights += arriving * highlight(it, to_eye, light.direction) * gloss * select(aimed_share(it, to_eye, light.direction), 1.0, channel.sharp);
+                    highlights += arriving * highlight(it, to_eye, light.direction) * gloss * select(aimed_share(it, to_eye, light.direction, glows), 1.0, channel.sharp);
                 }
             }
         }
@@ -233,24 +239,26 @@ fn follow(start: Ray, seed: u32) -> Path {
             break;
         }
         // What the glossy lobe leaves is diffuse, or passes through. A rough metal is shown as matt.
-        let rim = greatest(fresnel(it.f0, mix(dot(it.bumped, to_eye), 1.0, it.roughness * it.roughness))) * it.specular_strength;
+        let rim = greatest(fresnel(it.f0, mix(dot(it.normal, to_eye), 1.0, it.roughness))) * it.specular_strength;
         let body = it.color * mix(1.0, (1.0 - rim) * (1.0 - it.metallic), gloss);
         let transmission = it.transmission * (1.0 - it.metallic);
         let emitted = it.emitted * glows_seen * f32(index != NOTHING && view.part != BOUNCED_LIGHT);
-        let own = select(carried * (emitted + body * (1.0 - transmission) * lux / PI + highlights), carried / view.exposure * it.color, it.unlit);
-        path.color += vec4f(limited(own * it.alpha, most), 0.0);
+        let own = select(carried * (emitted + body * (1.0 - transmission) * lux / PI), carried / view.exposure * it.color, it.unlit);
+        path.color += vec4f(limited(own * it.alpha, most) + limited(carried * highlights * it.alpha, select(most, BRIGHTEST.y, segment == 0u)), 0.0);
         if !SHINY {
             break;
         }
 
         let normal = facet(it, to_eye, chance(seed, 2u * segment));
-        let mirrored = reflect(ray.direction, normal);
+        // What a facet sends into the surface comes out again.
+        let glancing = reflect(ray.direction, normal);
+        let mirrored = glancing - 2.0 * min(dot(glancing, it.flat), 0.0) * it.flat;
         let solid = (it.flags & SOLID) != 0u;
         let bent = select(ray.direction, refract(ray.direction, normal, select(1.0 / it.ior, it.ior, inside)), solid);
         let trapped = dot(bent, bent) < 0.5;
         let reflected = shine(it, select(dot(normal, to_eye), -dot(normal, bent), inside)) * gloss;
         let options = mat3x3f(
-            select(reflected, vec3f(transmission), trapped) * it.alpha * f32(dot(mirrored, it.flat) > 0.0),
+            select(reflected, vec3f(transmission), trapped) * it.alpha,
             select(it.color, sqrt(it.color), solid) * transmission * (1.0 - greatest(reflected)) * it.alpha * f32(!trapped),
             vec3f(1.0 - it.alpha),
         );
@@ -268,8 +276,8 @@ fn follow(start: Ray, seed: u32) -> Path {
         ray = Ray(it.point + it.flat * select(-it.lift, it.lift, reflects), select(select(bent, ray.direction, passes), mirrored, reflects), FAR);
         path.wandered |= it.roughness > MIRROR_ROUGHNESS || max(odds.x, max(odds.y, odds.z)) < total;
         straight &= passes || (!reflects && !solid);
-        glows_seen = select(glows_seen, 1.0 - aimed_share(it, to_eye, mirrored), reflects);
-        most = select(select(most, BRIGHTEST.y, total > 1.01 && segment == 0u), BRIGHTEST.z, it.roughness > 0.3);
+        glows_seen = select(glows_seen, 1.0 - aimed_share(it, to_eye, mirrored, glows), reflects);
+        most = select(select(most, BRIGHTEST.y, path.wandered && segment == 0u), BRIGHTEST.z, it.roughness > 0.3);
     }
     return path;
 }
@@ -284,21 +292,25 @@ fn perceived(color: vec4f) -> f32 {
     return sqrt(min(luminance(color.rgb), 1.5)) + 0.25 * color.a;
 }
 
-fn seen_at(item: u32) -> f32 {
-    return perceived(pixels[item].sum / pixels[item].count);
+// A pixel's mean, and its variance.
+fn seen_at(item: u32) -> vec2f {
+    let count = pixels[item].count;
+    let mean = perceived(pixels[item].sum / count);
+    return vec2f(mean, pixels[item].squares / count - mean * mean);
 }
 
 // Lists the pixels of a band that are still noisy.
 @compute @workgroup_size(64)
 fn sift_pixels(@builtin(global_invocation_id) id: vec3u) {
-    let item = scene.first + id.x;
+    let item = item_of(id);
     if item < scene.end {
-        let pixel = pixels[item];
-        let mean = perceived(pixel.sum / pixel.count);
+        let own = seen_at(item);
         let last = arrayLength(&pixels) - 1u;
-        let beside = vec4f(seen_at(max(item, 1u) - 1u), seen_at(min(item + 1u, last)), seen_at(max(item, view.size.x) - view.size.x), seen_at(min(item + view.size.x, last)));
-        let least = max(pixel.least, f32(any(abs(beside - mean) > vec4f(EDGE))) * EDGE_PASSES);
-        if pixel.count < least || pixel.squares / pixel.count - mean * mean > view.tolerance * view.tolerance * pixel.count {
+        let beside = transpose(mat4x2f(seen_at(max(item, 1u) - 1u), seen_at(min(item + 1u, last)), seen_at(max(item, view.size.x) - view.size.x), seen_at(min(item + view.size.x, last))));
+        let least = max(pixels[item].least, f32(any(abs(beside[0] - own.x) > vec4f(EDGE))) * EDGE_PASSES);
+        // A pixel of gloss may have missed a glint that those beside it have found.
+        let variance = max(own.y, dot(beside[1], vec4f(0.25)) * f32(pixels[item].least > 0.0));
+        if pixels[item].count < least || variance > view.tolerance * view.tolerance * pixels[item].count {
             list(item);
         }
     }
@@ -306,10 +318,11 @@ fn sift_pixels(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(64)
 fn paint(@builtin(global_invocation_id) id: vec3u) {
-    if scene.first + id.x >= scene.end {
+    let place = item_of(id);
+    if place >= scene.end {
         return;
     }
-    let own = select(listed(scene.first + id.x), scene.first + id.x, view.number < view.least_passes);
+    let own = select(listed(place), place, view.number < view.least_passes);
     let item = view.first_pixel + own;
     let at = vec2u(item % view.size.x, item / view.size.x);
     var pixel = Pixel();

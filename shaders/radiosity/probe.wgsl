@@ -18,7 +18,7 @@ struct Reading {
 
 @compute @workgroup_size(64)
 fn read_surface(@builtin(global_invocation_id) id: vec3u) {
-    let item = scene.first + id.x;
+    let item = item_of(id);
     if item >= scene.end {
         return;
     }
@@ -36,7 +36,7 @@ fn read_surface(@builtin(global_invocation_id) id: vec3u) {
 // Adds one channel of lamps.
 @compute @workgroup_size(64)
 fn read_lamps(@builtin(global_invocation_id) id: vec3u) {
-    let item = scene.first + id.x;
+    let item = item_of(id);
     if item >= scene.end {
         return;
     }

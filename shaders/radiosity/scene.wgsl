@@ -35,13 +35,22 @@ struct Scene {
     end: u32,
 }
 
-@group(0) @binding(0) var<storage> scene: Scene;
+@group(0) @binding(0) var<storage> given_scene: Scene;
 @group(0) @binding(1) var world: Table;
 @group(0) @binding(2) var patches: Table;
 // Materials, then lights.
 @group(0) @binding(3) var looks: texture_2d<u32>;
 @group(0) @binding(4) var maps: texture_2d_array<f32>;
 @group(0) @binding(5) var map_sampler: sampler;
+
+// A copy stays in registers, where lavapipe would load from the buffer on every use.
+var<private> scene: Scene;
+
+// Every kernel starts with this. It has work only if the item is before `scene.end`.
+fn item_of(id: vec3u) -> u32 {
+    scene = given_scene;
+    return scene.first + id.x;
+}
 
 fn look(index: u32) -> vec4u {
     return textureLoad(looks, place_of(index), 0);

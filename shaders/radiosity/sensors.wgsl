@@ -28,7 +28,7 @@ fn square_of(item: u32, ray: u32) -> vec2f {
 
 @compute @workgroup_size(64)
 fn gather_bounced(@builtin(global_invocation_id) id: vec3u) {
-    let item = scene.first + id.x;
+    let item = item_of(id);
     if item >= scene.end {
         return;
     }
@@ -43,7 +43,7 @@ fn gather_bounced(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(64)
 fn gather_direct(@builtin(global_invocation_id) id: vec3u) {
-    let item = scene.first + id.x;
+    let item = item_of(id);
     if item >= scene.end {
         return;
     }
@@ -61,7 +61,7 @@ fn gather_direct(@builtin(global_invocation_id) id: vec3u) {
 // One ray of a patch's row of form factors.
 @compute @workgroup_size(64)
 fn cast_row(@builtin(global_invocation_id) id: vec3u) {
-    let item = scene.first + id.x;
+    let item = item_of(id);
     if item < scene.end {
         let at = spot_on(job.subject, item);
         sources[item] = source_along(at.point, by_cosine(at.normal, vec2f((f32(item) + 0.5) / f32(job.batches), golden(item))), true);

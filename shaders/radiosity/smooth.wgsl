@@ -38,7 +38,7 @@ fn brightness(light: vec4f) -> f32 {
 
 @compute @workgroup_size(64)
 fn begin(@builtin(global_invocation_id) id: vec3u) {
-    let index = scene.first + id.x;
+    let index = item_of(id);
     if index < scene.end {
         let state = states[index];
         put(index, Gathered(vec4f(max(state.bounced, vec3f(0.0)), state.sky), sqrt(state.variance / f32(32u * lists_of(index).w))));
@@ -62,7 +62,7 @@ fn pair_of(taps: vec2u) -> Pair {
 
 @compute @workgroup_size(64)
 fn smooth_once(@builtin(global_invocation_id) id: vec3u) {
-    let index = scene.first + id.x;
+    let index = item_of(id);
     if index >= scene.end {
         return;
     }
@@ -89,7 +89,7 @@ fn smooth_once(@builtin(global_invocation_id) id: vec3u) {
 // Four lists of irradiance: all but lamps; direct but for lamps; bounced; and lamps.
 @compute @workgroup_size(64)
 fn present(@builtin(global_invocation_id) id: vec3u) {
-    let index = scene.first + id.x;
+    let index = item_of(id);
     if index >= scene.end {
         return;
     }

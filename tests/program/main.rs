@@ -4,6 +4,7 @@ mod bake;
 mod commands;
 mod editor;
 mod edits;
+mod light;
 mod render;
 #[cfg(target_os = "linux")]
 mod window;

@@ -256,6 +256,7 @@ impl Workspace {
             None => {}
         }
         self.collect_save();
+        self.collect_bake();
         // Our own save wakes the watcher too, and is told from others by its stamp.
         let is_idle =
             self.saving.is_none() && self.loading.as_ref().is_none_or(|loading| loading.reloads);

@@ -22,9 +22,19 @@ struct Job {
     rounds: [f32; 2],
     tolerance: f32,
     floor: f32,
+    keeping: u32,
 }
 
-/// How many shadow rays a patch casts to a channel: at least, and at most while its error is over a
+/// What has changed since some tallies were made.
+#[derive(Clone, Copy)]
+pub(crate) enum Since<'a> {
+    /// The patches, and what is in these places.
+    Geometry(&'a [Aabb]),
+    GeometryAndLight,
+    Light,
+}
+
+/// How many shadow rays, or half as many in a very large scene, a patch casts to a channel: at least, and at most while its error is over a
 /// share of its light and the `floor`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Care {
@@ -50,9 +60,14 @@ impl Tallies {
         common: &Common,
         channel: u32,
         last: &Self,
-        disturbed: &[Aabb],
+        since: Since,
     ) -> Result<(), GpuError> {
-        let job = Job { zones: Zones::new(disturbed), channel, ..Job::zeroed() };
+        let (disturbed, keeping) = match since {
+            Since::Geometry(disturbed) => (disturbed, 0),
+            Since::GeometryAndLight => (&[][..], 1),
+            Since::Light => (&[][..], 2),
+        };
+        let job = Job { zones: Zones::new(disturbed), channel, keeping, ..Job::zeroed() };
         runner.run(
             INHERIT,
             common,
@@ -78,7 +93,7 @@ impl Tallies {
         } else {
             16
         };
-        let rounds = care.rays.map(|rays| if lone_lamp { 1 } else { rays.div_ceil(samples) });
+        let rounds = care.rays.map(|rays| if lone_lamp { 1 } else { rays.div_ceil(16) });
         let job = Job {
             channel: index,
             samples,

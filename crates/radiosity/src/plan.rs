@@ -18,9 +18,9 @@ const DEEPEST: u32 = 6;
 /// Refining may multiply the patches by this.
 const MOST_GROWTH: usize = 7;
 /// Past this many, they are refined no more.
-const PLENTY: usize = 400_000;
+const PLENTY: usize = 250_000;
 /// The noise to aim for in a patch of the set size, before smoothing, as a share of its light.
-const NOISE: f32 = 0.035;
+const NOISE: f32 = 0.05;
 const MOST_BUNDLES: f32 = 64.0;
 /// Of bundles, for each cell of the set size.
 const BUDGET: f32 = 24.0;
@@ -82,7 +82,8 @@ impl Survey {
         let found = Vec::from_iter((0..patches.len()).map(disagreement));
         let worth = |index: usize| {
             let (_, patch) = patches.get(index as u32);
-            let divisible = patch.cell.level() < DEEPEST && patch.radius > patches.size / 16.0;
+            let divisible =
+                patch.cell.level() < DEEPEST && patch.radius > patches.scheme.size / 16.0;
             if divisible && found[index] > DISAGREEMENT { found[index] * patch.radius } else { 0.0 }
         };
         let room = ((MOST_GROWTH as f32 * base_cells(patches)) as usize)
@@ -119,7 +120,8 @@ impl Survey {
                 + near.iter().map(|&other| relative(other as usize)).sum::<f32>())
                 / (1 + near.len()) as f32;
             // Small patches are smoothed with more of their like.
-            let share = (2.0 * patch.area / (patches.size * patches.size)).min(1.0).powf(0.7);
+            let share =
+                (2.0 * patch.area / (patches.scheme.size * patches.scheme.size)).min(1.0).powf(0.7);
             share * variance / (LINKS_PER_BUNDLE as f32 * NOISE * NOISE)
         };
         let wishes = Vec::from_iter(patches.iter().enumerate().map(wish));
@@ -145,7 +147,7 @@ impl Survey {
 fn base_cells(patches: &Patches) -> f32 {
     patches
         .iter()
-        .map(|(_, patch)| (2.0 * patch.area / (patches.size * patches.size)).min(1.0))
+        .map(|(_, patch)| (2.0 * patch.area / (patches.scheme.size * patches.scheme.size)).min(1.0))
         .sum::<f32>()
         .max(500.0)
 }

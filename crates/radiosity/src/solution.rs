@@ -152,7 +152,7 @@ impl Solution {
 
     /// The longest side of a patch that has not been refined, in metres.
     pub fn patch_size(&self) -> f32 {
-        self.setting.patches.size
+        self.setting.patches.scheme.size
     }
 
     pub fn bounds(&self) -> Aabb {
@@ -161,15 +161,7 @@ impl Solution {
 
     /// The same without what is flat and lies at the bottom, such as a wide ground.
     pub fn bounds_of_rooms(&self) -> Aabb {
-        let all = self.bounds();
-        let rising = self
-            .setting
-            .world
-            .objects
-            .iter()
-            .map(|it| it.bounds)
-            .filter(|it| it.max.y > all.min.y + 0.15 * (all.max.y - all.min.y));
-        rising.reduce(Aabb::union).unwrap_or(all)
+        self.setting.world.rooms
     }
 
     /// Whether another is of the very same snapshot, and only more or less refined.

@@ -9,13 +9,13 @@ use inbetween_gpu::{GpuError, Table};
 
 use crate::{
     Kernels, Snapshot, Solution,
-    direct::{Care, Tallies},
+    direct::{Care, Since, Tallies},
     exchange::{Exchange, State},
     kernels::Runner,
     lights::{self, Channel},
     links::{self, Turn},
     maps::Maps,
-    patches::{Descent, Origin, Patches, automatic_size},
+    patches::{Descent, Origin, Patches, Scheme},
     plan::Survey,
     solution::Setting,
     world::World,
@@ -147,17 +147,15 @@ impl Solver {
             return self.relight(last, snapshot, channels, care);
         }
 
-        // An automatic size is kept while it is near enough, so that a drag does not start again.
-        let automatic = automatic_size(&world);
-        let kept = before
-            .filter(|_| !redivided)
-            .map(|it| it.patches.size)
-            .filter(|size| (0.7..1.4).contains(&(size / automatic)));
-        let size = snapshot.lighting.patch_size.or(kept).unwrap_or(automatic);
+        let scheme = Scheme::new(
+            &world,
+            snapshot.lighting.patch_size,
+            before.filter(|_| !redivided).map(|it| it.patches.scheme),
+        );
         let plain = vec![Default::default(); world.objects.len()];
         let old = before.map(|it| (&*it.world, &*it.patches));
         let (patches, descent) =
-            Patches::new(&snapshot, &maps, &world, size, old, redivided.then_some(&plain))?;
+            Patches::new(&snapshot, &maps, &world, scheme, old, redivided.then_some(&plain))?;
         let bundles = inherited(&descent, before, |_| 1);
         let most = BUNDLES_WHILE_MOVING[usize::from(!self.runner.gpu().is_software())];
         let stride = bundles.iter().sum::<u32>().div_ceil(most).clamp(1, 8);
@@ -201,7 +199,7 @@ impl Solver {
                     snapshot,
                     maps,
                     world,
-                    patches.size,
+                    patches.scheme,
                     Some((world, patches)),
                     Some(&cells),
                 )?;
@@ -256,19 +254,17 @@ impl Solver {
         )?;
         let mut tallies = Vec::new();
         for channel in (0..).zip(&setting.channels) {
-            let kept = last.tallies_of(channel.1).cloned();
-            tallies.push(
-                kept.clone().map_or_else(|| Tallies::new(&self.runner, &setting.common), Ok)?,
-            );
-            if kept.is_none() {
-                tallies[tallies.len() - 1].shine(
-                    &mut self.runner,
-                    &setting.common,
-                    channel,
-                    &last.exchange.states,
-                    care,
-                )?;
-            }
+            let (runner, common) = (&mut self.runner, &setting.common);
+            tallies.push(match last.tallies_of(channel.1) {
+                Some((kept, false)) => kept.clone(),
+                old => {
+                    let new = Tallies::new(runner, common)?;
+                    old.map(|(old, _)| new.inherit(runner, common, channel.0, old, Since::Light))
+                        .transpose()?;
+                    new.shine(runner, common, channel, &last.exchange.states, care)?;
+                    new
+                }
+            });
         }
         self.conclude(setting, tallies, last.exchange, ROUGH)
     }
@@ -335,8 +331,18 @@ impl Solver {
         let mut tallies = Vec::new();
         for channel in (0..).zip(&setting.channels) {
             let new = Tallies::new(runner, common)?;
-            if let Some(old) = last.as_ref().and_then(|it| it.tallies_of(channel.1)) {
-                new.inherit(runner, common, channel.0, old, &descent.disturbed)?;
+            if let Some((old, moved)) = last.as_ref().and_then(|it| it.tallies_of(channel.1)) {
+                new.inherit(
+                    runner,
+                    common,
+                    channel.0,
+                    old,
+                    if moved {
+                        Since::GeometryAndLight
+                    } else {
+                        Since::Geometry(&descent.disturbed)
+                    },
+                )?;
             }
             new.shine(runner, common, channel, &exchange.states, care)?;
             tallies.push(new);
@@ -423,9 +429,15 @@ impl Current {
         Ok(self.survey.insert(survey))
     }
 
-    /// Those of the same light, in the same place.
-    fn tallies_of(&self, channel: &Channel) -> Option<&Tallies> {
-        let same = |old: &Channel| old.source == channel.source && old.entries == channel.entries;
-        Some(&self.tallies[self.solution.setting.channels.iter().position(same)?])
+    /// Those of the same light, and whether it has moved since.
+    fn tallies_of(&self, channel: &Channel) -> Option<(&Tallies, bool)> {
+        let (old, tallies) = self
+            .solution
+            .setting
+            .channels
+            .iter()
+            .zip(&self.tallies)
+            .find(|(old, _)| old.source == channel.source)?;
+        Some((tallies, old.entries != channel.entries))
     }
 }

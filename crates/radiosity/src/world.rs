@@ -12,7 +12,7 @@ use crate::{
     Snapshot,
     bvh::{self, Bvh, LEAF},
     maps,
-    object::{Cover, Object, Spot, lift},
+    object::{Cover, Object, Spot, area_vector, lift},
     words,
 };
 
@@ -42,6 +42,9 @@ pub(crate) struct World {
     restless: Vec<bool>,
     trees: [Arc<Bvh>; 2],
     pub(crate) bounds: Aabb,
+    /// The same without the ground, which is the triangles that lie low and level, and may be very wide.
+    pub(crate) rooms: Aabb,
+    pub(crate) ground_area: f32,
 }
 
 /// Where a ray met a triangle.
@@ -131,7 +134,36 @@ impl World {
         });
         let trees = [still.map_or_else(|| tree(false), |last| last.trees[0].clone()), tree(true)];
         let bounds = objects.iter().fold(Aabb::EMPTY, |all, object| all.union(object.bounds));
-        Some(Self { objects, earlier, disturbed, firsts, owners, corners, restless, trees, bounds })
+        let (low, mut rising, mut ground_area) =
+            (bounds.min.y + 0.15 * (bounds.max.y - bounds.min.y), Aabb::EMPTY, 0.0);
+        for &triangle in
+            corners.iter().filter(|triangle| triangle.iter().all(|corner| corner.is_finite()))
+        {
+            let (own, facing) = (Aabb::around(triangle), area_vector(triangle));
+            if own.max.y > low || facing.y.abs() < 0.9 * facing.length() {
+                rising = rising.union(own);
+            } else {
+                ground_area += facing.length();
+            }
+        }
+        let (rooms, ground_area) = if rising.is_empty() {
+            (bounds, 0.0)
+        } else {
+            (Aabb { min: rising.min.with_y(bounds.min.y), ..rising }, ground_area)
+        };
+        Some(Self {
+            rooms,
+            ground_area,
+            objects,
+            earlier,
+            disturbed,
+            firsts,
+            owners,
+            corners,
+            restless,
+            trees,
+            bounds,
+        })
     }
 
     /// The same as the object's, and quicker to find.

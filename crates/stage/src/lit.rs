@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
-use inbetween_core::{Moment, NodeId, Skinning};
+use inbetween_core::{Moment, NodeId, Part, Skinning};
 use inbetween_formats::Picture;
 use inbetween_gpu::GpuError;
 use inbetween_radiosity::{
@@ -86,7 +86,18 @@ impl Stage {
     /// What is shown, in this pose. What is hidden neither blocks light nor gives any.
     pub fn snapshot(&self, focus: &Focus, skinning: Skinning) -> Snapshot {
         let visibility = self.visibility(focus);
-        let parts = self.parts().iter().copied().filter(|part| visibility.shown[part.node]);
+        // Isolating leaves the lights on, and so the surfaces that glow.
+        let unhidden = self.visibility(&Focus { isolated: None, ..focus.clone() }).shown;
+        let glows = |part: &Part| {
+            part.geometry(&self.document)
+                .material
+                .is_some_and(|id| self.pose().materials[id].emissive != Vec3::ZERO)
+        };
+        let parts = self
+            .parts()
+            .iter()
+            .copied()
+            .filter(|part| visibility.shown[part.node] || (unhidden[part.node] && glows(part)));
         Snapshot::new(&self.document, self.pose(), parts, &visibility.lamps, skinning)
     }
 

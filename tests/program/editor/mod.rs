@@ -3,6 +3,7 @@
 
 mod files;
 mod keying;
+mod light;
 mod monkey;
 mod panels;
 mod saving;

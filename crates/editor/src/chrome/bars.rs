@@ -65,6 +65,9 @@ fn activity(ui: &mut Ui, workspace: &mut Workspace) {
     if workspace.saving.is_some() {
         return drop(ui.label("Saving…"));
     }
+    if workspace.baking.is_some() {
+        return drop(ui.label("Baking the light…"));
+    }
     if let Some(notices) = workspace
         .session
         .as_ref()

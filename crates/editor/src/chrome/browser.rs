@@ -112,12 +112,8 @@ impl Browser {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if ui
                     .add(
-                        egui::Button::new(if self.wanted == Wanted::Destination {
-                            "Save"
-                        } else {
-                            "Open"
-                        })
-                        .fill(theme::ACTIVE),
+                        egui::Button::new(if self.wanted.is_written() { "Save" } else { "Open" })
+                            .fill(theme::ACTIVE),
                     )
                     .clicked()
                     || entered
@@ -134,15 +130,14 @@ impl Browser {
             });
         });
         let path = chosen?;
-        let is_new = self.wanted == Wanted::Destination
-            && !path.exists()
-            && path.parent().is_some_and(Path::is_dir);
+        let is_new =
+            self.wanted.is_written() && !path.exists() && path.parent().is_some_and(Path::is_dir);
         if path.is_file() || is_new {
             return Some(path);
         } else if path.is_dir() {
             *self = Self::new(self.wanted, &path.canonicalize().unwrap_or(path), String::new());
         } else {
-            let missing = if self.wanted == Wanted::Destination { "folder" } else { "file" };
+            let missing = if self.wanted.is_written() { "folder" } else { "file" };
             (self.complaint, self.wants_focus) = (format!("There is no such {missing}"), true);
         }
         None

@@ -22,14 +22,23 @@ pub(crate) enum Wanted {
     Destination,
     Environment,
     Sound,
+    /// To a lightmap, or else to vertex colours.
+    Bake {
+        lightmap: bool,
+    },
 }
 
 impl Wanted {
+    pub(super) fn is_written(self) -> bool {
+        matches!(self, Self::Destination | Self::Bake { .. })
+    }
+
     pub(super) fn title(self) -> &'static str {
         match self {
             Self::Scene => "Open a glTF or OBJ file",
             Self::Import => "Import a glTF or OBJ file into the scene",
             Self::Destination => "Save as .glb or .gltf",
+            Self::Bake { .. } => "Bake the light to a new .glb or .gltf",
             Self::Environment => "Load an .hdr environment",
             Self::Sound => "Load a sound for the clip",
         }
@@ -39,6 +48,7 @@ impl Wanted {
         match self {
             Self::Scene | Self::Import => &inbetween_formats::SCENE_EXTENSIONS,
             Self::Destination => &inbetween_formats::SAVED_EXTENSIONS,
+            Self::Bake { .. } => &["glb", "gltf"],
             Self::Environment => &["hdr"],
             Self::Sound => &SOUND_EXTENSIONS,
         }
@@ -69,8 +79,11 @@ impl Workspace {
             .filter(|folder| folder.is_dir());
         let folder =
             recent.map(PathBuf::from).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
-        let name = self.session.as_ref().filter(|_| wanted == Wanted::Destination).map(|session| {
+        let name = self.session.as_ref().filter(|_| wanted.is_written()).map(|session| {
             let name = PathBuf::from(session.origin.name());
+            if wanted != Wanted::Destination {
+                return format!("{}-lit.glb", name.file_stem().unwrap_or_default().display());
+            }
             let is_ours = inbetween_formats::saves_as_binary(&name).is_some();
             if is_ours { name } else { name.with_extension("glb") }.display().to_string()
         });
@@ -96,6 +109,7 @@ impl Workspace {
         let Some(file) = file else { return self.after_saving = None };
         match (wanted, &mut self.session) {
             (Wanted::Destination, _) => self.save_as(file, by_system),
+            (Wanted::Bake { lightmap }, _) => self.bake(file, lightmap, by_system),
             (Wanted::Import, Some(session)) => {
                 let name = format!("Import {}", crate::loading::file_name(&file));
                 session.edit(

@@ -14,6 +14,8 @@ pub(crate) enum Question {
     Unsaved(Intent),
     ChangedOnDisk(PathBuf),
     Replace(PathBuf),
+    /// The same for a bake, and whether it is to a lightmap.
+    ReplaceWithBake(PathBuf, bool),
     Recover(Box<Abandoned>),
 }
 
@@ -30,7 +32,7 @@ impl Question {
                 "Another program has written it since it was opened here. Overwriting loses that program's changes.".into(),
                 &["Save As…", "Overwrite", "Cancel"],
             ),
-            Self::Replace(path) => (format!("Replace {}?", file_name(path)), "There is already a file of that name.".into(), &["Cancel", "Replace"]),
+            Self::Replace(path) | Self::ReplaceWithBake(path, _) => (format!("Replace {}?", file_name(path)), "There is already a file of that name.".into(), &["Cancel", "Replace"]),
             Self::Recover(work) => {
                 let ago = match work.changed.elapsed().map_or(0, |age| age.as_secs() / 60) {
                     0..2 => "a moment".into(),
@@ -62,6 +64,9 @@ impl Question {
             (Self::Unsaved(intent), Some(1)) => workspace.carry_out(intent),
             (Self::ChangedOnDisk(_), Some(0)) => workspace.choose(Wanted::Destination),
             (Self::ChangedOnDisk(path) | Self::Replace(path), Some(1)) => workspace.write(path),
+            (Self::ReplaceWithBake(path, lightmap), Some(1)) => {
+                workspace.bake(path, lightmap, true)
+            }
             (Self::Recover(work), Some(0)) => workspace.recover(*work),
             (Self::Recover(work), Some(1)) => {
                 work.discard();

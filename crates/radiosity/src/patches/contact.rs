@@ -15,6 +15,8 @@ use crate::{
 
 /// What is within this share of a cell's size counts as touching it.
 const NEAR: f32 = 0.1;
+/// A cell in a thicket of more triangles than this could not be cut clear of them anyway.
+const MOST_NEARBY: usize = 4096;
 
 /// A stretch of a plane to cut along.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +55,7 @@ pub(super) fn find(world: &World, own: usize, shape: &Shape) -> Vec<Contact> {
         })
         .grown(Vec3A::splat(slack));
     let (mut contacts, mut rims) = (Vec::new(), Vec::new());
-    for (index, triangle) in world.find(|bounds| bounds.overlaps(&zone)) {
+    for (index, triangle) in world.find(|bounds| bounds.overlaps(&zone)).take(MOST_NEARBY) {
         let object = &world.objects[index];
         let corners = world.corners(index, triangle);
         let heights = Vec3::from(corners.map(|corner| up.dot(corner - middle)));
@@ -62,8 +64,9 @@ pub(super) fn find(world: &World, own: usize, shape: &Shape) -> Vec<Contact> {
             continue;
         }
         let normal = area_vector(corners).normalize();
-        // A curved cell's own surface rises round it, and is no obstacle.
-        let steep = normal.dot(up).abs() < if flat || index != own { 0.9 } else { 0.5 };
+        // A curved cell's own surface rises round it, and is no obstacle unless it is a whole wall.
+        let is_apart = flat || index != own || Aabb::around(corners).radius() > size;
+        let steep = is_apart && normal.dot(up).abs() < 0.9;
         let edges = (0..3).map(|from| (from, (from + 1) % 3));
         if steep || (flat && lowest <= slack) {
             let level = lowest.max(0.0) + slack;

@@ -9,13 +9,15 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-use glam::{Vec2, Vec3};
-use inbetween_core::Slot;
+use glam::Vec3;
+use inbetween_core::{Aabb, Slot};
 
 use super::{
     contact::{self, Contact},
     piece::{Fork, Piece, line_on},
+    scheme::Scheme,
     shape::{Shape, facing},
+    spots::{self, SPOTS},
 };
 use crate::{
     Snapshot,
@@ -24,8 +26,8 @@ use crate::{
     world::World,
 };
 
-/// How many places on a patch its rays start from.
-pub(crate) const SPOTS: usize = 8;
+/// Of pieces.
+const DENSE: usize = 2000;
 /// A cell is cut at most this many times over.
 const DEEPEST_CUT: u32 = 6;
 /// Rounding could otherwise let a sliver be halved for ever.
@@ -75,6 +77,9 @@ pub(crate) struct Patch {
     pub(crate) id: u64,
     /// Neighbours have near ones, so that their rays interleave.
     pub(crate) serial: u32,
+    /// All its spots are inside something, though a sliver of it may show.
+    pub(crate) buried: bool,
+    pub(crate) curved: bool,
     /// The first is the nearest to the centre.
     pub(crate) spots: [Spot; SPOTS],
     /// The mean of the spots, which is where what they measure holds.
@@ -88,8 +93,7 @@ pub(crate) struct Patch {
 
 #[derive(Debug)]
 pub(crate) struct Division {
-    /// The longest side of a cell.
-    pub(crate) size: f32,
+    pub(crate) scheme: Scheme,
     /// The cells that are halved further.
     pub(crate) refined: BTreeSet<Cell>,
     pub(crate) forks: Vec<Fork>,
@@ -111,7 +115,7 @@ impl Division {
         maps: &Maps,
         world: &World,
         index: usize,
-        size: f32,
+        scheme: Scheme,
         refined: BTreeSet<Cell>,
     ) -> Self {
         let object = &*world.objects[index];
@@ -128,7 +132,7 @@ impl Division {
             world,
             index,
             object,
-            made: Self { size, refined, forks, patches: Vec::new() },
+            made: Self { scheme, refined, forks, patches: Vec::new() },
         };
         divider.divide(pieces, Cell::default(), 1, 0);
         divider.made
@@ -140,14 +144,21 @@ impl Divider<'_> {
         if pieces.is_empty() {
             return;
         }
-        let (object, size) = (self.object, self.made.size);
+        let (object, scheme) = (self.object, self.made.scheme);
+        let in_world =
+            || Aabb::around(pieces.iter().flat_map(Piece::spots).map(|spot| object.point(spot)));
+        // The hair is for a side that is the set size but for rounding.
+        let (size, roughness) = (1.001 * scheme.size_in(in_world), scheme.roughness);
         let rest = |triangle: u32| object.rest_corners(triangle);
         let shape = Shape::new(&pieces, false, rest);
         let spread = shape.normals.max - shape.normals.min;
+        // Bumps would scatter each sort all over a dense mesh, so it is sorted finely only cell by cell.
+        let is_dense = shape.size() > size && (roughness > 1.0 || pieces.len() > DENSE);
+        let widest =
+            if is_dense { 1.1 } else { widest_spread(shape.area / (size * roughness).powi(2)) };
         let halves = if depth == DEEPEST {
             None
-        } else if cell.path == 0 && spread.max_element() > widest_spread(shape.area / (size * size))
-        {
+        } else if cell.path == 0 && spread.max_element() > widest {
             let (axis, middle) = (spread.max_position(), shape.normals.centre());
             let beyond = |piece: &mut Piece| {
                 facing(rest(piece.face / 2), piece.face, false).normalize_or_zero()[axis]
@@ -161,9 +172,10 @@ impl Divider<'_> {
             .flatten()
         {
             Some(self.split(std::mem::take(&mut pieces), rest, across, gap, shape.slack()))
-        } else if let Some(axis) = (cell.path == 0 && !cell.slit && shape.size() <= size)
-            .then(|| narrow_axis(&shape, size))
-            .flatten()
+        } else if let Some(axis) =
+            (cell.path == 0 && !cell.slit && roughness == 1.0 && shape.size() <= size)
+                .then(|| narrow_axis(&shape, size))
+                .flatten()
         {
             cell.slit = true;
             Some(self.split(
@@ -212,7 +224,11 @@ impl Divider<'_> {
     fn gap(&self, pieces: &[Piece], shape: &Shape, axis: usize) -> Option<(Vec3, Vec3)> {
         let (extent, up, middle) = (shape.extent(), shape.axes[axis], shape.middle());
         let layered = axis == 2 && shape.area > 1.1 * extent.x * extent.y;
-        let least = if layered { 4.0 * shape.slack() } else { 0.1 * self.made.size };
+        let least = if layered {
+            4.0 * shape.slack()
+        } else {
+            0.1 * self.made.scheme.size * self.made.scheme.roughness.min(5.0)
+        };
         if extent[axis] <= least {
             return None;
         }
@@ -298,39 +314,18 @@ impl Divider<'_> {
                 );
             }
         }
-        self.finish(&pieces, cell, serial);
+        let is_exact = contacts.is_empty() && shape.extent().z < 4.0 * slack;
+        self.finish(&pieces, cell, serial, (!is_exact).then(|| shape.size()));
     }
 
-    fn finish(&mut self, pieces: &[Piece], cell: Cell, serial: u32) {
+    /// If the cuts may have missed something, `doubt` is how far to look for it.
+    fn finish(&mut self, pieces: &[Piece], cell: Cell, serial: u32, doubt: Option<f32>) {
         let object = self.object;
-        // Spots are spread by area at rest, so that they too stay the same as the object moves.
-        let fans = Vec::from_iter(pieces.iter().flat_map(|piece| {
-            let whole = facing(object.rest_corners(piece.face / 2), 0, false).length().max(1e-30);
-            piece.fan().map(move |(corners, share)| (piece.face, corners, share * whole))
-        }));
-        let whole: f32 = fans.iter().map(|fan| fan.2).sum();
-        let (mut next, mut passed) = (0, 0.0);
-        if fans.is_empty() {
-            return;
-        }
-        let mut spots: [Spot; SPOTS] = std::array::from_fn(|index| {
-            let goal = (index as f32 + 0.5) / SPOTS as f32 * whole;
-            while passed + fans[next].2 < goal && next + 1 < fans.len() {
-                (passed, next) = (passed + fans[next].2, next + 1);
-            }
-            let (face, corners, area) = fans[next];
-            let (out, along) = (
-                ((goal - passed) / area.max(1e-37)).clamp(0.02, 0.98).sqrt(),
-                (index * 3 % SPOTS) as f32 / SPOTS as f32 + 0.5 / SPOTS as f32,
-            );
-            Spot { face, uv: Spot { face, uv: Vec2::new(1.0 - along, along) * out }.mix(corners) }
-        });
+        let Some(mut spots) = spots::spread(object, pieces) else { return };
+        let buried =
+            doubt.is_some_and(|reach| !spots::unbury(self.world, object, &mut spots, reach));
+        spots::centre_first(object, &mut spots);
         let centre = spots.iter().map(|&spot| object.point(spot)).sum::<Vec3>() / SPOTS as f32;
-        let at_rest = |spot: Spot| spot.mix(object.rest_corners(spot.face / 2));
-        let rest_centre = spots.iter().copied().map(at_rest).sum::<Vec3>() / SPOTS as f32;
-        let away = |index: &usize| at_rest(spots[*index]).distance_squared(rest_centre);
-        let nearest = (0..SPOTS).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0);
-        spots.swap(0, nearest);
         let (mut normal, mut area, mut radius) = (Vec3::ZERO, 0.0, 0f32);
         for piece in pieces {
             let vector = object.facing(piece.face) * piece.share();
@@ -350,6 +345,8 @@ impl Divider<'_> {
             cell,
             id: id.finish(),
             serial,
+            buried,
+            curved: normal.length() < 0.999_99 * area,
             spots,
             centre,
             normal: normal.normalize_or(Vec3::Y),
@@ -377,6 +374,6 @@ fn widest_spread(share: f32) -> f32 {
     } else if share > 0.001 {
         0.6
     } else {
-        0.95
+        1.1
     }
 }

@@ -4,7 +4,9 @@ mod contact;
 mod division;
 mod neighbours;
 mod piece;
+mod scheme;
 mod shape;
+mod spots;
 mod table;
 
 use std::{
@@ -18,9 +20,11 @@ use inbetween_gpu::GpuError;
 use rayon::prelude::*;
 
 pub(crate) use self::{
-    division::{Cell, Division, Patch, SPOTS},
+    division::{Cell, Division, Patch},
     neighbours::SMOOTHING_LEVELS,
     piece::pieces_of,
+    scheme::Scheme,
+    spots::SPOTS,
     table::{LINKS_PER_BUNDLE, PatchTable},
 };
 use crate::{Snapshot, maps::Maps, object::Spot, world::World};
@@ -30,8 +34,7 @@ pub(crate) const MOST_PATCHES: usize = 1_600_000;
 
 #[derive(Debug)]
 pub(crate) struct Patches {
-    /// The longest side of a cell.
-    pub(crate) size: f32,
+    pub(crate) scheme: Scheme,
     /// One for each object.
     pub(crate) divisions: Vec<Arc<Division>>,
     firsts: Vec<u32>,
@@ -70,22 +73,13 @@ impl Origin {
     }
 }
 
-/// A size that gives a plain room a few thousand cells, and a detailed one more.
-pub(crate) fn automatic_size(world: &World) -> f32 {
-    let area: f32 = world.objects.iter().map(|object| object.area).sum();
-    let triangles = world.firsts.last().copied().unwrap_or(0);
-    let cells = (4000.0 + 40.0 * (triangles as f32).sqrt()).min(40_000.0);
-    // In steps, so that it seldom changes from one frame to the next.
-    (((1.4 * (area / cells).sqrt()).max(1e-9).log2() * 4.0).round() / 4.0).exp2()
-}
-
 impl Patches {
     /// `refined` gives the cells to halve in each object. Without it, they stay as they were.
     pub(crate) fn new(
         snapshot: &Snapshot,
         maps: &Maps,
         world: &World,
-        size: f32,
+        scheme: Scheme,
         last: Option<(&World, &Self)>,
         refined: Option<&[BTreeSet<Cell>]>,
     ) -> Result<(Self, Descent), GpuError> {
@@ -94,8 +88,7 @@ impl Patches {
             needed: (count * 80.0) as u64 >> 20,
             allowed: (MOST_PATCHES as u64 * 80) >> 20,
         };
-        let least: f32 =
-            world.objects.iter().map(|it| it.sides() as f32 * it.area / (size * size)).sum();
+        let least = scheme.area / (scheme.size * scheme.size);
         if least > MOST_PATCHES as f32 {
             return Err(too_many(least));
         }
@@ -109,19 +102,13 @@ impl Patches {
         };
         let zones = crate::zones::merged(&disturbed, 16);
         let divide = |(index, object): (usize, &Arc<crate::object::Object>)| {
-            // Small things get smaller patches, within reason.
-            let own_size = if snapshot.lighting.patch_size.is_some() {
-                size
-            } else {
-                ((object.area.sqrt() / 12.0 / size).log2().round().exp2() * size)
-                    .clamp(size / 2.0, size)
-            };
+            let own = scheme.of(object);
             let old = last
                 .zip(earlier(index))
                 .map(|((_, old), place)| &old.divisions[place])
-                .filter(|old| old.size == own_size);
+                .filter(|old| old.scheme == own);
             let cells = refined.map(|all| &all[index]).or(old.map(|old| &old.refined));
-            let zone = object.bounds.grown(Vec3A::splat(0.2 * own_size));
+            let zone = object.bounds.grown(Vec3A::splat(0.2 * own.size));
             let kept = old.filter(|old| {
                 unmoved(index)
                     && cells == Some(&old.refined)
@@ -133,7 +120,7 @@ impl Patches {
                     maps,
                     world,
                     index,
-                    own_size,
+                    own,
                     cells.cloned().unwrap_or_default(),
                 ))
             })
@@ -147,7 +134,7 @@ impl Patches {
         if owners.len() > MOST_PATCHES {
             return Err(too_many(owners.len() as f32));
         }
-        let mut patches = Self { size, divisions, firsts, owners, neighbours: Vec::new() };
+        let mut patches = Self { scheme, divisions, firsts, owners, neighbours: Vec::new() };
         let count = last.map_or(0, |(_, old)| old.len());
         let mut descent = Descent {
             origins: vec![Origin::New; patches.len()],
@@ -211,7 +198,10 @@ impl Patches {
         let index = neighbours::index(self);
         let find = |own: u32| {
             let (_, patch) = self.get(own);
-            let reach = neighbours::ball(patch.centre, patch.radius + 2.0 * self.size);
+            let reach = neighbours::ball(
+                patch.centre,
+                patch.radius + 2.0 * self.scheme.size.max(patch.radius),
+            );
             let kept = match (old, descent.origins[own as usize]) {
                 (Some(old), Origin::Same(same))
                     if !zones.iter().any(|zone| zone.overlaps(&reach)) =>

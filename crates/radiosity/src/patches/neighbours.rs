@@ -44,7 +44,7 @@ pub(super) fn find(patches: &Patches, world: &World, index: &Bvh, own: u32) -> V
         index.find(|bounds| bounds.overlaps(&zone)).take(MOST_CANDIDATES).filter_map(|other| {
             let (_, it) = patches.get(other);
             let apart = it.centre.distance(patch.centre) / (patch.radius + SUPPORT * it.radius);
-            (other != own && apart < 0.97 && it.normal.dot(patch.normal) > 0.5)
+            (other != own && !it.buried && apart < 0.97 && it.normal.dot(patch.normal) > 0.5)
                 .then_some((apart, other))
         }),
     );
@@ -66,7 +66,9 @@ pub(super) fn find(patches: &Patches, world: &World, index: &Bvh, own: u32) -> V
             corners.iter().any(|&corner| up.dot(corner - start) > lowest - 0.25 * lift(corners));
         // A curved surface does not stand in its own way.
         let continues = || {
-            other == object
+            patch.curved
+                && other == object
+                && Aabb::around(corners).radius() < patch.radius.max(patches.scheme.size / 2.0)
                 && (0.5..0.9999).contains(&area_vector(corners).normalize().dot(up).abs())
         };
         (rises && !it.cover.clear && !continues()).then_some(corners)
@@ -111,9 +113,10 @@ pub(super) fn steps(patches: &Patches, own: u32, neighbours: &[u32]) -> [u32; 8]
 }
 
 /// Each step as a patch, with its weight in the top byte. Opposite steps are weighted so that a
-/// linear slope passes unchanged. Those longer than `reach` count for nothing.
-pub(super) fn taps(patches: &Patches, own: u32, steps: [u32; 8], reach: f32) -> [u32; 8] {
+/// linear slope passes unchanged. Those longer than a few cells of a `size` count for nothing.
+pub(super) fn taps(patches: &Patches, own: u32, steps: [u32; 8], size: f32) -> [u32; 8] {
     let (_, patch) = patches.get(own);
+    let reach = 5.0 * size.max(patch.radius);
     let distances = steps.map(|other| {
         let (_, it) = patches.get(other);
         Some(it.centre.distance(patch.centre)).filter(|&distance| {

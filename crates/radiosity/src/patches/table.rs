@@ -55,7 +55,9 @@ impl Patches {
         for (index, ((object, patch), neighbours)) in self.iter().zip(&self.neighbours).enumerate()
         {
             let start = lists.len() / 4;
-            lists.extend([index as u32].iter().chain(neighbours));
+            // What shows of a buried patch takes its neighbours' light.
+            let own = (!patch.buried || neighbours.is_empty()).then_some(index as u32);
+            lists.extend(own.iter().chain(neighbours));
             lists.resize(lists.len().next_multiple_of(4), NOTHING);
             entries.extend([
                 [start as u32, (lists.len() / 4) as u32, first_bundles[index], bundles[index]],
@@ -81,7 +83,7 @@ impl Patches {
             all().map(|own| neighbours::steps(self, own, &self.neighbours[own as usize])).collect();
         for _ in 0..SMOOTHING_LEVELS {
             let taps: Vec<[u32; 8]> = all()
-                .map(|own| neighbours::taps(self, own, steps[own as usize], 5.0 * self.size))
+                .map(|own| neighbours::taps(self, own, steps[own as usize], self.scheme.size))
                 .collect();
             entries.extend_from_slice(taps.as_flattened().as_chunks().0);
             steps = steps
@@ -115,11 +117,11 @@ impl Patches {
         }
 
         sections[7] = entries.len() as u32;
-        entries.extend(
-            descent.origins.iter().map(|origin| {
-                [if let Origin::Same(old) = origin { *old } else { NOTHING }, 0, 0, 0]
-            }),
-        );
+        entries.extend(descent.origins.iter().map(|origin| match *origin {
+            Origin::Same(old) => [old, 0, 0, 0],
+            Origin::Moved(old) => [old | STALE, 0, 0, 0],
+            _ => [NOTHING, 0, 0, 0],
+        }));
         Ok(PatchTable { table: Table::of(gpu, "the patches", entries)?, sections, first_bundles })
     }
 
