@@ -49,6 +49,21 @@ impl Table {
         mut entries: Vec<[u32; 4]>,
     ) -> Result<Self, GpuError> {
         let table = Self::new(gpu, label, entries.len())?;
+        // A large one goes in parts from its end, so that it is never held three times over.
+        const ROWS: usize = 128;
+        while entries.len() > ROWS * WIDTH {
+            let row = (entries.len() - 1) / (ROWS * WIDTH) * ROWS;
+            let mut part = entries.split_off(row * WIDTH);
+            part.resize(part.len().next_multiple_of(WIDTH), [0; 4]);
+            gpu.write_texels_at(
+                &table.texture,
+                0,
+                wgpu::Origin3d { x: 0, y: row as u32, z: 0 },
+                &part,
+            );
+            gpu.submit(|_| ());
+            gpu.wait()?;
+        }
         table.write(gpu, &mut entries);
         Ok(table)
     }

@@ -51,18 +51,17 @@ impl Gpu {
 
     /// Writes whole rows of one level, from the top, and on through its layers. `T` is one texel.
     pub fn write_texels<T: Pod>(&self, texture: &wgpu::Texture, level: u32, texels: &[T]) {
-        self.write_layer(texture, level, 0, texels);
+        self.write_texels_at(texture, level, wgpu::Origin3d::ZERO, texels);
     }
 
-    /// The same, starting at a layer.
-    pub fn write_layer<T: Pod>(
+    /// The same, starting at a row or a layer.
+    pub fn write_texels_at<T: Pod>(
         &self,
         texture: &wgpu::Texture,
         level: u32,
-        layer: u32,
+        origin: wgpu::Origin3d,
         texels: &[T],
     ) {
-        let origin = wgpu::Origin3d { z: layer, ..wgpu::Origin3d::ZERO };
         let full = texture.size().mip_level_size(level, wgpu::TextureDimension::D2);
         let rows = (texels.len() / full.width as usize) as u32;
         let height = rows.min(full.height);

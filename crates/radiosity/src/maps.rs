@@ -83,7 +83,12 @@ impl Maps {
             let loaded = picture.map(|picture| {
                 let mut levels = mipmaps(squared(picture, side, srgb), srgb);
                 for (level, picture) in (0..).zip(&levels) {
-                    gpu.write_layer(&array, level, layer as u32, &picture.pixels);
+                    gpu.write_texels_at(
+                        &array,
+                        level,
+                        wgpu::Origin3d { x: 0, y: 0, z: layer as u32 },
+                        &picture.pixels,
+                    );
                 }
                 gpu.submit(|_| ());
                 levels.retain(|level| level.width <= THUMBNAIL_SIDE);

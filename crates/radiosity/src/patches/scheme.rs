@@ -74,7 +74,11 @@ impl Scheme {
         let core =
             if self.core.union(object.bounds) == self.core { Aabb::EMPTY } else { self.core };
         Self {
-            size: if self.is_automatic { share * self.size } else { self.size },
+            size: if self.is_automatic && self.roughness == 1.0 {
+                share * self.size
+            } else {
+                self.size
+            },
             core,
             area: 0.0,
             ..self
