@@ -235,7 +235,7 @@ fn follow(start: Ray, seed: u32) -> Path {
             }
         }
         if view.style == FALSE_COLOR && it.alpha > 0.0 {
-            path.color = vec4f(false_color(luminance(lux)) * mix(0.8, 1.0, abs(dot(it.normal, to_eye))), 1.0);
+            path.color = vec4f(false_color(luminance(lux)) * mix(0.7, 1.0, abs(dot(it.normal, to_eye))), 1.0);
             break;
         }
         // What the glossy lobe leaves is diffuse, or passes through. A rough metal is shown as matt.

@@ -63,7 +63,7 @@ fn gather_direct(@builtin(global_invocation_id) id: vec3u) {
 fn cast_row(@builtin(global_invocation_id) id: vec3u) {
     let item = item_of(id);
     if item < scene.end {
-        let at = spot_on(job.subject, item);
+        let at = spot_on(job.subject, scramble(item).x >> 29u);
         sources[item] = source_along(at.point, by_cosine(at.normal, vec2f((f32(item) + 0.5) / f32(job.batches), golden(item))), true);
     }
 }

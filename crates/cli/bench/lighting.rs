@@ -82,7 +82,13 @@ fn catch_up(
         )
     };
     let before = error(&*solver.settle()?)?;
-    let (mut cost, mut steps) = (Cost::of(|| Ok::<_, GpuError>(solver.follow(edited)))?, 0);
+    let (mut cost, mut steps) = (
+        Cost::of(|| {
+            solver.follow(edited);
+            Ok::<_, GpuError>(())
+        })?,
+        0,
+    );
     loop {
         let mut stepped = None;
         cost = cost + Cost::of(|| solver.step().map(|solution| stepped = Some(solution)))?;

@@ -89,7 +89,7 @@ impl Editor {
     /// Whether something is being loaded, saved or worked out in the background.
     pub fn is_busy(&self) -> bool {
         self.workspace.is_busy()
-            || self.panels.viewport.is_busy()
+            || self.panels.viewport.is_busy(&self.workspace)
             || self.panels.timeline.is_busy()
             || self.panels.light.is_busy()
     }

@@ -97,6 +97,8 @@ pub(crate) struct Common {
 
 const FEATURES: [&str; 3] = ["TEXTURED", "CUTOUTS", "SHINY"];
 
+/// An entry point, and the features that it is compiled for.
+type Variant = (&'static str, [bool; 3]);
 type Compiled = (wgpu::ComputePipeline, wgpu::BindGroupLayout);
 
 /// The compiled shaders, which clones share.
@@ -105,7 +107,7 @@ pub struct Kernels {
     pub(crate) gpu: Gpu,
     common: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
-    compiled: Arc<Mutex<HashMap<(&'static str, [bool; 3]), Compiled>>>,
+    compiled: Arc<Mutex<HashMap<Variant, Compiled>>>,
 }
 
 impl Kernels {

@@ -90,6 +90,10 @@ impl Live {
         }
     }
 
+    pub fn request(&self) -> &Request {
+        &self.request
+    }
+
     fn send(&mut self, message: Message) {
         self.sent += u64::from(self.messages.send(message).is_ok());
     }

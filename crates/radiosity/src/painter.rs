@@ -15,7 +15,7 @@ use crate::{
 
 /// The false colours, in linear RGB, at even steps of the logarithm.
 const FALSE_COLORS: [Vec3; 7] = [
-    Vec3::new(0.004, 0.002, 0.03),
+    Vec3::new(0.012, 0.008, 0.04),
     Vec3::new(0.03, 0.02, 0.32),
     Vec3::new(0.0, 0.22, 0.52),
     Vec3::new(0.02, 0.48, 0.14),
@@ -81,10 +81,10 @@ impl Scale {
         Self { top: (std::f32::consts::PI / exposure).log10().round() as i32 + 1 }
     }
 
-    /// Its middle is a patch's light spread evenly over the scene.
+    /// It takes in the form factors of a patch that sees the whole scene evenly.
     pub fn of_form_factors(solution: &Solution) -> Self {
         let area: f32 = solution.setting.world.objects.iter().map(|object| object.area).sum();
-        Self { top: (-area.max(1e-20).log10()).round() as i32 + 2 }
+        Self { top: (-area.max(1e-20).log10()).round() as i32 + 1 }
     }
 }
 
@@ -377,8 +377,16 @@ fn allocate(gpu: &Gpu, size: [u32; 2]) -> Result<(Vec<Band>, wgpu::Texture), Gpu
 fn form_factors(solution: &Solution, from: Option<usize>) -> Result<Table, GpuError> {
     let row = from.map(|from| solution.row(from)).transpose()?.unwrap_or_default();
     let mut entries = vec![[0; 4]; 4 * solution.patch_count()];
-    for (patch, (entry, factor)) in entries.iter_mut().zip(row).enumerate() {
-        *entry = words(Vec3::splat(factor / solution.patch(patch).area.max(1e-30)), 0);
+    // Small patches meet few rays, so each is taken together with its neighbours.
+    for (patch, entry) in entries.iter_mut().enumerate().take(row.len()) {
+        let near = solution.setting.patches.neighbours[patch].iter().map(|&other| other as usize);
+        let is_small = solution.patch(patch).area < 0.1 * solution.patch_size().powi(2);
+        let sums: Vec2 = near
+            .filter(|_| is_small)
+            .chain([patch])
+            .map(|it| Vec2::new(row[it], solution.patch(it).area))
+            .sum();
+        *entry = words(Vec3::splat(sums.x / sums.y.max(1e-30)), 0);
     }
     Table::of(&solution.kernels.gpu, "the form factors", entries)
 }

@@ -105,7 +105,7 @@ fn a_student_picks_patches_places_meters_and_bakes() {
     for (section, content) in
         [("Matrix", "Matrix of form factors"), ("Residuals", "Plot of the residuals")]
     {
-        desk.click(Role::Button, section);
+        desk.click(Role::DisclosureTriangle, section);
         desk.until("it is drawn", |desk| desk.has(Role::Image, content));
     }
 }

@@ -58,10 +58,22 @@ impl Radiosity {
         self.progress.solution.as_ref().filter(|_| self.on)
     }
 
-    pub(crate) fn is_busy(&self) -> bool {
+    /// `revision` is the document's.
+    pub(crate) fn is_busy(&self, revision: u64) -> bool {
+        let has_heard = |live: &Live| {
+            live.request().sweeps == self.wanted_sweeps()
+                && self.followed.as_ref().is_some_and(|it| it.revision == revision)
+        };
         self.on
             && (self.metering.is_some()
-                || self.live.as_ref().is_none_or(|live| live.is_busy(&self.progress)))
+                || self
+                    .live
+                    .as_ref()
+                    .is_none_or(|live| !has_heard(live) || live.is_busy(&self.progress)))
+    }
+
+    fn wanted_sweeps(&self) -> Option<(Method, u32)> {
+        self.sweeps.map(|sweeps| (self.method, sweeps))
     }
 
     pub(crate) fn exposure(&self, stops: f32) -> f32 {
@@ -98,7 +110,7 @@ impl Session {
         skinning: Skinning,
         aspect: f32,
     ) -> Option<String> {
-        let it = &mut self.radiosity;
+        let (sweeps, it) = (self.radiosity.wanted_sweeps(), &mut self.radiosity);
         let live = it.live.get_or_insert_with(|| {
             let context = context.clone();
             Live::new(kernels, move || context.request_repaint())
@@ -118,11 +130,7 @@ impl Session {
             live.follow(self.stage.snapshot(&now.focus, skinning));
         }
         let (nodes, meters) = self.stage.meters(&now.focus).into_iter().unzip();
-        live.ask(Request {
-            sweeps: it.sweeps.map(|sweeps| (it.method, sweeps)),
-            compare: std::mem::take(&mut it.plotted),
-            meters,
-        });
+        live.ask(Request { sweeps, compare: std::mem::take(&mut it.plotted), meters });
         let (first, before) =
             (it.progress.solution.is_none(), std::mem::replace(&mut it.progress, live.progress()));
         it.meters = nodes;

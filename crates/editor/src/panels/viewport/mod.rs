@@ -27,14 +27,18 @@ pub(crate) struct Viewport {
     handling: Handling,
     /// The view that this frame drew, if it drew one.
     drawn: Option<View>,
-    drawn_lit: bool,
+    /// Whether the last frame did. The light is kept up only while it is seen.
+    was_drawn: bool,
     /// Whether the keys move the camera rather than run commands.
     flying: bool,
 }
 
 impl Viewport {
-    pub(crate) fn is_busy(&self) -> bool {
-        self.gauge.is_busy() || (self.drawn_lit && self.screens[0].is_busy())
+    pub(crate) fn is_busy(&self, workspace: &Workspace) -> bool {
+        let is_solving =
+            workspace.session.as_ref().is_some_and(|it| it.radiosity.is_busy(it.revision));
+        self.gauge.is_busy()
+            || (self.was_drawn && workspace.is_lit() && (is_solving || self.screens[0].is_busy()))
     }
 
     pub(crate) fn is_flying(&self) -> bool {
@@ -45,7 +49,7 @@ impl Viewport {
     pub(crate) fn is_behind(&mut self, workspace: &Workspace) -> bool {
         let drawn = self.drawn.take();
         self.flying &= drawn.is_some();
-        self.drawn_lit = drawn.is_some() && workspace.is_lit();
+        self.was_drawn = drawn.is_some();
         if drawn.is_none() {
             self.handling = Handling::Nothing;
         }
