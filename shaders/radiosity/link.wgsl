@@ -18,6 +18,14 @@ struct Job {
 @group(1) @binding(1) var last_links: Table;
 @group(1) @binding(2) var links: OutputTable;
 
+fn touches_a_zone(centre: vec3f, radius: f32) -> bool {
+    var touches = false;
+    for (var zone = 0u; zone < job.zone_count; zone++) {
+        touches |= all(centre + radius >= job.zones[2u * zone].xyz) && all(centre - radius <= job.zones[2u * zone + 1u].xyz);
+    }
+    return touches;
+}
+
 fn crosses_a_zone(origin: vec3f, direction: vec3f, reach: f32) -> bool {
     let inverse = 1.0 / select(direction, vec3f(1e-12), abs(direction) < vec3f(1e-12));
     var crosses = false;
@@ -44,7 +52,9 @@ fn link(@builtin(global_invocation_id) id: vec3u) {
     let about = entry(patches, scene.bundles_at + bundle);
     let before = about.z & ~STALE;
     let is_new = before == NOTHING;
-    let due = is_new || (about.y + about.w) % job.stride == job.phase;
+    // A patch that something has just covered or uncovered cannot wait, and nor can any first bundle.
+    let own = place_of_patch(about.x);
+    let due = is_new || about.y == 0u || (about.y + about.w) % job.stride == job.phase || touches_a_zone(own.centre, own.radius);
     var old = entry(last_links, select(8u * before + sector, 0u, is_new));
     var made = vec4u(0u);
     for (var ring = 0u; ring < 4u; ring++) {

@@ -17,7 +17,7 @@ const EDGE = 0.12;
 const EDGE_PASSES = 16.0;
 const MOST_SEGMENTS = 7u;
 // Times white. A lamp's edge would stay jagged, and its reflections speckled, at full strength.
-// They are for what is seen directly, by a path that was chosen by chance, and in rough gloss.
+// They are for what is seen directly, after one turn that was chosen by chance, and in rough gloss.
 const BRIGHTEST = vec3f(1.8, 8.0, 0.6);
 
 struct View {
@@ -244,7 +244,7 @@ fn follow(start: Ray, seed: u32) -> Path {
         let transmission = it.transmission * (1.0 - it.metallic);
         let emitted = it.emitted * glows_seen * f32(index != NOTHING && view.part != BOUNCED_LIGHT);
         let own = select(carried * (emitted + body * (1.0 - transmission) * lux / PI), carried / view.exposure * it.color, it.unlit);
-        path.color += vec4f(limited(own * it.alpha, most) + limited(carried * highlights * it.alpha, select(most, BRIGHTEST.y, segment == 0u)), 0.0);
+        path.color += vec4f(limited(own * it.alpha, most) + limited(carried * highlights * it.alpha, select(min(most, BRIGHTEST.x), BRIGHTEST.y, segment == 0u)), 0.0);
         if !SHINY {
             break;
         }
@@ -277,7 +277,7 @@ fn follow(start: Ray, seed: u32) -> Path {
         path.wandered |= it.roughness > MIRROR_ROUGHNESS || max(odds.x, max(odds.y, odds.z)) < total;
         straight &= passes || (!reflects && !solid);
         glows_seen = select(glows_seen, 1.0 - aimed_share(it, to_eye, mirrored, glows), reflects);
-        most = select(select(most, BRIGHTEST.y, path.wandered && segment == 0u), BRIGHTEST.z, it.roughness > 0.3);
+        most = select(select(BRIGHTEST.x, BRIGHTEST.y, path.wandered && segment == 0u), BRIGHTEST.z, it.roughness > 0.3 || most == BRIGHTEST.z);
     }
     return path;
 }

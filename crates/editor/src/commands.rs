@@ -171,7 +171,7 @@ commands! {
         PatchLines "Patch Wireframe" [] "Draw a line round each patch",
         FlatPatches "Flat Patches" [] "Give each patch one colour, rather than interpolating",
         FalseColor "False Colour" [] "Show the illuminance, in lux",
-        MeterExposure "Meter Exposure" [] "Expose for what is in view now",
+        MeterExposure "Auto Exposure" [] "Expose for what is in view now",
         PickPatches "Show a Patch's Form Factors" [] "Click a patch to see how much of its light comes from everywhere else",
         PlaceMeter "Place a Light Meter" [] "Click a surface to put one on it. Move and turn it like any node",
         BakeColors "Bake to Vertex Colours…" [] "Save this light in a new glTF file that any viewer shows",

@@ -336,6 +336,8 @@ impl Workspace {
                 let pane = if star.is_some() { Pane::Curves } else { Pane::Timeline };
                 self.wanted_pane = self.preferences.layout.shows(pane).then_some(pane);
                 if matches!(session.origin, Origin::Example(example) if example.radiosity) {
+                    // Light is at its best once it has stood still.
+                    session.playback.go_to(0);
                     session.camera.through = session.stage.cameras().next();
                     (session.radiosity.on, self.wanted_pane) = (true, Some(Pane::Light));
                 }

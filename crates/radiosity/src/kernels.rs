@@ -131,6 +131,10 @@ impl Kernels {
         }
     }
 
+    pub fn are_on_the_cpu(&self) -> bool {
+        self.gpu.is_software()
+    }
+
     /// Compiles a kernel now, so that whoever runs it first need not wait.
     pub(crate) fn prepare(&self, kernel: Kernel, common: &Common) {
         self.get(kernel, common.features);
@@ -248,11 +252,14 @@ pub(crate) struct Runner {
     slice: Duration,
     /// Once it is set, all work fails.
     pub(crate) abandoned: Arc<AtomicBool>,
+    /// While this is set, so does work that is `optional`.
+    pub(crate) superseded: Arc<AtomicBool>,
+    pub(crate) optional: bool,
 }
 
 impl Runner {
     pub(crate) fn new(kernels: &Kernels) -> Self {
-        let slice = Duration::from_millis(if kernels.gpu.is_software() { 25 } else { 5 });
+        let slice = Duration::from_millis(if kernels.gpu.is_software() { 60 } else { 5 });
         Self {
             kernels: kernels.clone(),
             pending: None,
@@ -260,6 +267,8 @@ impl Runner {
             budget: 4e6,
             slice,
             abandoned: Arc::default(),
+            superseded: Arc::default(),
+            optional: false,
         }
     }
 
@@ -304,13 +313,17 @@ impl Runner {
         Ok(())
     }
 
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.optional && self.superseded.load(Ordering::Relaxed)
+    }
+
     /// Submits what is queued, and waits for it.
     pub(crate) fn finish(&mut self) -> Result<(), GpuError> {
         if let Some(pending) = self.pending.take() {
             self.kernels.gpu.submit(|encoder| *encoder = pending);
         }
         self.queued = 0.0;
-        if self.abandoned.load(Ordering::Relaxed) {
+        if self.abandoned.load(Ordering::Relaxed) || self.is_interrupted() {
             return Err(GpuError::Failed("its work was abandoned".into()));
         }
         self.gpu().wait()

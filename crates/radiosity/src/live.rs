@@ -41,6 +41,8 @@ pub struct Progress {
     pub failure: Option<GpuError>,
     /// How many messages have been dealt with in full.
     done: u64,
+    /// How many its solution takes in.
+    heard: u64,
 }
 
 enum Message {
@@ -55,6 +57,7 @@ pub struct Live {
     request: Request,
     progress: Arc<Mutex<Progress>>,
     abandoned: Arc<AtomicBool>,
+    superseded: Arc<AtomicBool>,
     thread: Option<std::thread::JoinHandle<()>>,
 }
 
@@ -63,7 +66,9 @@ impl Live {
     pub fn new(kernels: &Kernels, wake: impl Fn() + Send + 'static) -> Self {
         let (solver, (messages, inbox), progress) =
             (Solver::new(kernels), mpsc::channel(), Arc::<Mutex<Progress>>::default());
-        let (abandoned, shared) = (solver.runner.abandoned.clone(), progress.clone());
+        let (abandoned, superseded) =
+            (solver.runner.abandoned.clone(), solver.runner.superseded.clone());
+        let shared = progress.clone();
         let publish = move |news: &Progress| {
             shared.lock().unwrap_or_else(PoisonError::into_inner).clone_from(news);
             wake();
@@ -76,7 +81,15 @@ impl Live {
             shown: true,
         };
         let thread = Some(std::thread::spawn(move || worker.work(&inbox, publish)));
-        Self { messages, sent: 0, request: Request::default(), progress, abandoned, thread }
+        Self {
+            messages,
+            sent: 0,
+            request: Request::default(),
+            progress,
+            abandoned,
+            superseded,
+            thread,
+        }
     }
 
     pub fn follow(&mut self, snapshot: Snapshot) {
@@ -95,11 +108,18 @@ impl Live {
     }
 
     fn send(&mut self, message: Message) {
+        // Refining gives way.
+        self.superseded.store(true, Ordering::Relaxed);
         self.sent += u64::from(self.messages.send(message).is_ok());
     }
 
     pub fn progress(&self) -> Progress {
         self.progress.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Whether some progress is of an earlier scene or request than the last.
+    pub fn is_behind(&self, progress: &Progress) -> bool {
+        progress.heard < self.sent && self.is_busy(progress)
     }
 
     /// Whether it had work left when it made some progress.
@@ -135,6 +155,7 @@ impl Worker {
                 Err(mpsc::RecvTimeoutError::Disconnected) => return,
                 other => other.ok(),
             };
+            self.solver.runner.superseded.store(false, Ordering::Relaxed);
             for message in first.into_iter().chain(inbox.try_iter()) {
                 received += 1;
                 match message {
@@ -154,6 +175,7 @@ impl Worker {
             } else {
                 Duration::ZERO
             };
+            self.progress.heard = received;
             self.progress.done = if busy { self.progress.done } else { received };
             publish(&self.progress);
         }

@@ -28,7 +28,7 @@ const MOST_BUNDLES_IN_ALL: f32 = 700_000.0;
 
 /// What is known of each patch.
 pub(crate) struct Survey {
-    pub(crate) states: Vec<State>,
+    states: Vec<State>,
     /// The luminance of all its irradiance, smoothed.
     light: Vec<f32>,
     /// What is left of its noise.
@@ -101,7 +101,7 @@ impl Survey {
         for (index, (object, patch)) in patches.iter().enumerate() {
             let level = match patch.cell.level() {
                 level if worth(index) > least => level + 2,
-                level if found[index] < DISAGREEMENT / 8.0 => level.saturating_sub(2),
+                level if found[index] < DISAGREEMENT / 3.0 => level.saturating_sub(2),
                 level => level,
             };
             cells[object].extend(patch.cell.splits_to(level));

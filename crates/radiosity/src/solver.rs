@@ -41,7 +41,6 @@ struct Current {
     solution: Arc<Solution>,
     tallies: Vec<Tallies>,
     exchange: Exchange,
-    survey: Option<Survey>,
 }
 
 /// What one step's patches and links are to be.
@@ -103,7 +102,20 @@ impl Solver {
     pub fn step(&mut self) -> Result<Arc<Solution>, GpuError> {
         let next = match (self.changed.take(), self.current.take()) {
             (Some(snapshot), last) => self.take_in(snapshot, last),
-            (None, Some(last)) => self.improve(last),
+            (None, Some(last)) => {
+                let chores = self.chores.clone();
+                self.runner.optional = true;
+                let improved = self.improve(&last);
+                let interrupted = self.runner.is_interrupted();
+                self.runner.optional = false;
+                match improved {
+                    Err(_) if interrupted => {
+                        self.chores = chores;
+                        Ok(last)
+                    }
+                    other => other.map(|better| better.unwrap_or(last)),
+                }
+            }
             (None, None) => Err(no_scene()),
         };
         Ok(self.current.insert(next.inspect_err(|_| self.chores.clear())?).solution.clone())
@@ -167,12 +179,18 @@ impl Solver {
             bundles,
             turn: Turn { stride, phase: self.moves % stride },
         };
-        self.rebuild(last, snapshot, maps, channels, layout, care, ROUGH)
+        self.rebuild(last.as_ref(), snapshot, maps, channels, layout, care, ROUGH)
     }
 
-    fn improve(&mut self, mut last: Current) -> Result<Current, GpuError> {
-        let Some(chore) = self.chores.pop_front() else { return Ok(last) };
-        let (solution, survey) = (last.solution.clone(), last.survey(&mut self.runner)?);
+    /// `None` if there is nothing to do.
+    fn improve(&mut self, last: &Current) -> Result<Option<Current>, GpuError> {
+        let Some(chore) = self.chores.pop_front() else { return Ok(None) };
+        let solution = &last.solution;
+        let survey = Survey::new(
+            &solution.setting.patches,
+            last.states(&mut self.runner)?,
+            &solution.shown.read(self.runner.gpu())?,
+        );
         let Setting { snapshot, maps, world, patches, channels, .. } = &solution.setting;
         let (now, floor) = (solution.setting.bundles(), survey.floor);
         let mut layout = Layout {
@@ -233,6 +251,7 @@ impl Solver {
             care,
             tolerance,
         )
+        .map(Some)
     }
 
     /// New colours and lights on the same patches and links. Only a light that has moved casts rays.
@@ -272,7 +291,7 @@ impl Solver {
     #[expect(clippy::too_many_arguments, reason = "they are the inputs of a solution")]
     fn rebuild(
         &mut self,
-        mut last: Option<Current>,
+        last: Option<&Current>,
         snapshot: Arc<Snapshot>,
         maps: Arc<Maps>,
         channels: Vec<Channel>,
@@ -282,8 +301,8 @@ impl Solver {
     ) -> Result<Current, GpuError> {
         let Layout { world, patches, descent, bundles, turn } = layout;
         let runner = &mut self.runner;
-        let old_states = last.as_mut().map(|it| it.states(runner)).transpose()?.unwrap_or_default();
-        let before = last.as_ref().map(|it| &it.solution.setting);
+        let old_states = last.map(|it| it.states(runner)).transpose()?.unwrap_or_default();
+        let before = last.map(|it| &it.solution.setting);
         let kept =
             before.filter(|it| Arc::ptr_eq(&it.world, &world)).map(|it| it.world_table.clone());
         let world_table = kept.map_or_else(|| world.upload(runner.gpu(), &snapshot), Ok)?;
@@ -304,7 +323,7 @@ impl Solver {
         )?;
         let common = &setting.common;
 
-        let old_links: Option<&Table> = last.as_ref().map(|it| &it.exchange.links);
+        let old_links: Option<&Table> = last.map(|it| &it.exchange.links);
         let links = links::trace(
             runner,
             common,
@@ -331,7 +350,7 @@ impl Solver {
         let mut tallies = Vec::new();
         for channel in (0..).zip(&setting.channels) {
             let new = Tallies::new(runner, common)?;
-            if let Some((old, moved)) = last.as_ref().and_then(|it| it.tallies_of(channel.1)) {
+            if let Some((old, moved)) = last.and_then(|it| it.tallies_of(channel.1)) {
                 new.inherit(
                     runner,
                     common,
@@ -374,7 +393,7 @@ impl Solver {
             changes,
             steps_left: self.chores.len(),
         };
-        Ok(Current { solution: Arc::new(solution), tallies, exchange, survey: None })
+        Ok(Current { solution: Arc::new(solution), tallies, exchange })
     }
 
     pub(crate) fn has_changed(&self) -> bool {
@@ -391,7 +410,7 @@ impl Solver {
 
     /// The last solution, and its patches' light.
     pub(crate) fn last(&mut self) -> Result<(Arc<Solution>, Vec<State>), GpuError> {
-        let current = self.current.as_mut().ok_or_else(no_scene)?;
+        let current = self.current.as_ref().ok_or_else(no_scene)?;
         Ok((current.solution.clone(), current.states(&mut self.runner)?))
     }
 }
@@ -412,21 +431,8 @@ fn inherited(descent: &Descent, before: Option<&Setting>, within: impl Fn(u32) -
 }
 
 impl Current {
-    fn states(&mut self, runner: &mut Runner) -> Result<Vec<State>, GpuError> {
-        match &self.survey {
-            Some(survey) => Ok(survey.states.clone()),
-            None => runner.read(&self.exchange.states, self.exchange.areas.len()),
-        }
-    }
-
-    fn survey(&mut self, runner: &mut Runner) -> Result<&Survey, GpuError> {
-        let states = self.states(runner)?;
-        let survey = Survey::new(
-            &self.solution.setting.patches,
-            states,
-            &self.solution.shown.read(runner.gpu())?,
-        );
-        Ok(self.survey.insert(survey))
+    fn states(&self, runner: &mut Runner) -> Result<Vec<State>, GpuError> {
+        runner.read(&self.exchange.states, self.exchange.areas.len())
     }
 
     /// Those of the same light, and whether it has moved since.

@@ -49,11 +49,9 @@ fn the_light_follows_edits_and_their_undoing() {
     desk.click(Role::CheckBox, "Step by Step");
     let direct = desk.meter("Wall meter");
     desk.click(Role::Button, "More");
-    assert!(
-        desk.says("After 1 bounce")
-            && direct < 0.9 * desk.meter("Wall meter")
-            && desk.meter("Wall meter") < all
-    );
+    let once = desk.meter("Wall meter");
+    assert!(direct < 0.9 * once && once < all, "{direct} {once} {all}");
+    assert!(desk.says("After 1 bounce"));
     desk.click(Role::CheckBox, "Step by Step");
 
     desk.click(Role::ListItem, "Lamp");

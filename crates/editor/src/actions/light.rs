@@ -86,10 +86,7 @@ impl Workspace {
             PickPatches => radiosity.aim = toggled(Aim::Patch),
             PlaceMeter => radiosity.aim = toggled(Aim::Meter),
             Deselect => radiosity.aim = None,
-            MeterExposure => {
-                radiosity.meter_again();
-                self.preferences.look.exposure = 0.0;
-            }
+            MeterExposure => radiosity.meter_again(),
             _ => {}
         }
         radiosity.aim = radiosity.aim.filter(|_| radiosity.on);

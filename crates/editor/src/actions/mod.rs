@@ -10,7 +10,7 @@ use inbetween_stage::Coloring;
 
 pub(crate) use self::scene::Clipboard;
 use crate::{
-    chrome::{Dialog, Wanted},
+    chrome::{Dialog, Question, Wanted},
     commands::{
         Command::{self, *},
         Keymap,
@@ -162,6 +162,7 @@ impl Workspace {
             About => self.dialog = Some(Dialog::About),
             Reload => self.intend(Intent::Reload),
             UseStudio => self.use_studio(),
+            Quit if self.baking.is_some() => self.dialog = Some(Dialog::Ask(Question::Baking)),
             Quit => self.intend(Intent::Quit),
             Find => (self.wanted_pane, self.wants_search) = (Some(Pane::Outliner), true),
             ShowTools => self.wanted_pane = Some(Pane::Tools),

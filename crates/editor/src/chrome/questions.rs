@@ -12,6 +12,7 @@ use crate::{loading::file_name, saving::Intent, theme, workspace::Workspace};
 pub(crate) enum Question {
     Unkeyed(Intent),
     Unsaved(Intent),
+    Baking,
     ChangedOnDisk(PathBuf),
     Replace(PathBuf),
     /// The same for a bake, and whether it is to a lightmap.
@@ -27,6 +28,7 @@ impl Question {
         let (title, detail, answers): (String, String, &[&str]) = match self {
             Self::Unkeyed(_) => ("Drop the changes that are not keyed?".into(), "Only keys are saved.".into(), &["Cancel", "Drop Them"]),
             Self::Unsaved(_) => (format!("Save the changes to {open}?"), "They will be lost otherwise.".into(), &["Save", "Don't Save", "Cancel"]),
+            Self::Baking => ("Quit while the light is being baked?".into(), "The baked file has not been written yet.".into(), &["Cancel", "Quit"]),
             Self::ChangedOnDisk(_) => (
                 format!("{open} has changed on disk"),
                 "Another program has written it since it was opened here. Overwriting loses that program's changes.".into(),
@@ -56,6 +58,10 @@ impl Question {
             (Self::Unkeyed(intent), Some(1)) => {
                 workspace.run(crate::commands::Command::DropUnkeyed);
                 workspace.intend(intent);
+            }
+            (Self::Baking, Some(1)) => {
+                workspace.baking = None;
+                workspace.intend(Intent::Quit);
             }
             (Self::Unsaved(intent), Some(0)) => {
                 workspace.after_saving = Some(intent);

@@ -1,6 +1,9 @@
 //! The scene's bounced light, kept up with by a solver in the background.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use glam::{Quat, Vec3};
 use inbetween_core::{
@@ -13,6 +16,8 @@ use inbetween_stage::{Focus, LightView};
 
 use super::{Action, Session};
 use crate::job::Job;
+
+const COURTESY: Duration = Duration::from_millis(350);
 
 /// What a click in the viewport does, in place of selecting.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +43,10 @@ pub(crate) struct Radiosity {
     pub(crate) method: Method,
     /// Shows the light after only so many sweeps.
     pub(crate) sweeps: Option<u32>,
+    /// In stops, from the metered exposure.
+    pub(crate) stops: f32,
+    /// Whether the viewport is still adding passes to its picture.
+    pub(crate) painting: bool,
     /// Set on each frame by a panel that plots the residuals.
     pub(crate) plotted: bool,
     pub(crate) progress: Progress,
@@ -72,22 +81,37 @@ impl Radiosity {
                     .is_none_or(|live| !has_heard(live) || live.is_busy(&self.progress)))
     }
 
+    /// Whether a solution of a newer scene is on its way.
+    pub(crate) fn is_behind(&self) -> bool {
+        self.live.as_ref().is_some_and(|live| live.is_behind(&self.progress))
+    }
+
     fn wanted_sweeps(&self) -> Option<(Method, u32)> {
         self.sweeps.map(|sweeps| (self.method, sweeps))
     }
 
-    pub(crate) fn exposure(&self, stops: f32) -> f32 {
-        self.metered.unwrap_or(1.0) * stops.exp2()
+    pub(crate) fn exposure(&self) -> f32 {
+        self.metered.unwrap_or(1.0) * self.stops.exp2()
     }
 
     pub(crate) fn meter_again(&mut self) {
-        self.wants_metering = true;
+        (self.wants_metering, self.stops) = (true, 0.0);
     }
 
-    /// Each light meter, and its lux.
+    /// Each light meter, and its lux. What is far below the solver's tolerance reads as none.
     pub(crate) fn readings(&self) -> impl Iterator<Item = (NodeId, Vec3)> {
+        let least = 1e-4 / self.metered.unwrap_or(f32::MAX);
         let fits = self.on && self.meters.len() == self.progress.meters.len();
-        self.meters.iter().copied().zip(self.progress.meters.iter().copied()).filter(move |_| fits)
+        self.meters
+            .iter()
+            .copied()
+            .zip(
+                self.progress
+                    .meters
+                    .iter()
+                    .map(move |&lux| lux * f32::from(lux.max_element() > least)),
+            )
+            .filter(move |_| fits)
     }
 
     /// Lets go of what belonged to another scene of the file.
@@ -131,6 +155,15 @@ impl Session {
         }
         let (nodes, meters) = self.stage.meters(&now.focus).into_iter().unzip();
         live.ask(Request { sweeps, compare: std::mem::take(&mut it.plotted), meters });
+        // On a software adapter, every frame takes the solver's turn away. So a frame gives way to it for
+        // a while, or what is drawn would fall seconds behind.
+        let started = Instant::now();
+        while kernels.are_on_the_cpu()
+            && started.elapsed() < COURTESY
+            && live.is_behind(&live.progress())
+        {
+            std::thread::sleep(Duration::from_millis(5));
+        }
         let (first, before) =
             (it.progress.solution.is_none(), std::mem::replace(&mut it.progress, live.progress()));
         it.meters = nodes;

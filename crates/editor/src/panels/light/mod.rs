@@ -4,6 +4,7 @@ mod matrix;
 mod residuals;
 
 use egui::{CollapsingHeader, RichText, Ui};
+use egui_material_icons::icons::{ICON_ADD, ICON_REMOVE};
 use inbetween_core::edit::Edit;
 use inbetween_radiosity::{LightPart, Method, Solution, luminance};
 
@@ -12,7 +13,7 @@ use crate::{
     commands::Command::*,
     session::{Action, Session},
     theme,
-    widgets::{grouped, list_row, paint_line, property, section, significant, slider},
+    widgets::{grouped, icon_button, list_row, paint_line, property, section, significant, slider},
     workspace::Workspace,
 };
 
@@ -48,7 +49,11 @@ impl Light {
             }
             return;
         };
-        let state = if solution.steps_left > 0 { "refining…" } else { "converged" };
+        let state = match solution.steps_left {
+            0 if session.radiosity.painting => "drawing…",
+            0 => "converged",
+            _ => "refining…",
+        };
         let counts = format!(
             "{} patches, {} links, {state}",
             grouped(solution.patch_count()),
@@ -109,7 +114,7 @@ fn picture(ui: &mut Ui, workspace: &mut Workspace) {
         "The share of the rooms that is cut off each side that faces you. The light is not changed",
     );
     view.cutaway = view.cutaway.clamp(0.0, 0.95);
-    let stops = &mut workspace.preferences.look.exposure;
+    let stops = &mut session.radiosity.stops;
     slider(ui, "Exposure", stops, -8.0..=8.0, "")
         .on_hover_text("In stops, from the metered exposure");
     *stops = stops.clamp(-30.0, 30.0);
@@ -126,7 +131,7 @@ fn division(ui: &mut Ui, session: &mut Session, solution: Option<&Solution>) {
     let [least, most] = inbetween_core::Lighting::PATCH_SIZES;
     let range = (scene / 300.0).clamp(least, most)..=(scene / 2.0).clamp(least, most);
     let response = property(ui, "Size", |ui| {
-        ui.spacing_mut().slider_width = (ui.available_width() - 72.0).max(20.0);
+        ui.spacing_mut().slider_width = (ui.available_width() - 86.0).max(20.0);
         let slider = egui::Slider::new(&mut size, range)
             .logarithmic(true)
             .clamping(egui::SliderClamping::Never)
@@ -176,11 +181,12 @@ fn bounces(ui: &mut Ui, session: &mut Session) {
     }
     let Some(sweeps) = &mut radiosity.sweeps else { return };
     property(ui, if radiosity.method == Method::Jacobi { "Bounces" } else { "Sweeps" }, |ui| {
-        *sweeps -= u32::from(ui.add_enabled(*sweeps > 0, egui::Button::new("Fewer")).clicked());
+        ui.spacing_mut().item_spacing.x = 2.0;
+        *sweeps -= u32::from(icon_button(ui, ICON_REMOVE, "Fewer", false).clicked() && *sweeps > 0);
         let number = ui.add(egui::DragValue::new(sweeps).range(0..=MOST_SWEEPS).speed(0.05));
         number.widget_info(|| egui::WidgetInfo::labeled(egui::Role::SpinButton, true, "Sweeps"));
         *sweeps +=
-            u32::from(ui.add_enabled(*sweeps < MOST_SWEEPS, egui::Button::new("More")).clicked());
+            u32::from(icon_button(ui, ICON_ADD, "More", false).clicked() && *sweeps < MOST_SWEEPS);
     });
     property(ui, "Method", |ui| {
         let menu = egui::ComboBox::from_id_salt("method").selected_text(radiosity.method.label());

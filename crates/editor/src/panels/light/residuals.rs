@@ -55,11 +55,11 @@ pub(super) fn show(ui: &mut Ui, radiosity: &mut Radiosity) {
             (1.5, color),
         );
     }
-    if radiosity.progress.residuals[0].is_empty() {
+    if radiosity.progress.residuals[0].len() <= STUDIED_SWEEPS as usize {
         painter.text(
-            plot.center(),
-            Align2::CENTER_CENTER,
-            "It starts once the light is still",
+            plot.right_top() + vec2(-4.0, 4.0),
+            Align2::RIGHT_TOP,
+            "Sweeping…",
             theme::SMALL,
             theme::DIM,
         );

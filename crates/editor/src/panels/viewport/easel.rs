@@ -35,13 +35,15 @@ impl Easel {
             && (is_passing || self.shown.as_ref().is_none_or(Painter::is_finished))
     }
 
-    /// Works for a spell, and says whether the picture has changed.
+    /// Works for a spell, and says whether the picture has changed. A solution that `is_outdated` gets
+    /// only a quick one.
     pub(super) fn work(
         &mut self,
         solution: &Arc<Solution>,
         rays: Rays,
         showing: Showing,
         is_software: bool,
+        is_outdated: bool,
     ) -> Result<bool, GpuError> {
         let (speed, [quick, patient]) = (
             self.speed.unwrap_or(if is_software { 5e5 } else { 5e7 }),
@@ -81,7 +83,7 @@ impl Easel {
         }
         let was_coming = self.coming.is_some();
         // More passes would only hold up the solution that is to replace this one.
-        if !was_coming && solution.steps_left > 0 {
+        if is_outdated || (!was_coming && solution.steps_left > 0) {
             return Ok(false);
         }
         let Some(mut painter) =

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The cards, down the left edge.
-pub(super) fn cards(ui: &mut Ui, radiosity: &Radiosity, stops: f32) {
+pub(super) fn cards(ui: &mut Ui, radiosity: &Radiosity) {
     let Some(solution) = radiosity.solution() else {
         if radiosity.on && radiosity.progress.failure.is_none() {
             card(ui, |ui| drop(ui.label("Finding the first light…")));
@@ -40,21 +40,15 @@ pub(super) fn cards(ui: &mut Ui, radiosity: &Radiosity, stops: f32) {
     if let Some(patch) = radiosity.view.picked.and_then(|place| solution.patch_at(place)) {
         card(ui, |ui| form_factors(ui, solution, patch));
     } else if radiosity.view.false_color {
-        card(ui, |ui| {
-            legend(ui, "Illuminance, in lux", Scale::for_exposure(radiosity.exposure(stops)))
-        });
+        card(ui, |ui| legend(ui, "Illuminance, in lux", Scale::for_exposure(radiosity.exposure())));
     }
 }
 
 fn form_factors(ui: &mut Ui, solution: &Solution, index: usize) {
     let patch = solution.patch(index);
     legend(ui, "Form factor for each m²", Scale::of_form_factors(solution));
-    let about = format!(
-        "From patch {} (white): {} m², with {} links",
-        grouped(index),
-        significant(patch.area),
-        grouped(patch.links)
-    );
+    let about =
+        format!("From patch {} (white), of {}\u{a0}m²", grouped(index), significant(patch.area));
     ui.label(RichText::new(about).small().color(theme::DIM));
 }
 
@@ -97,7 +91,11 @@ pub(super) fn meters(ui: &Ui, pane: Rect, eye: &Eye, session: &Session) {
     for (node, lux) in session.radiosity.readings() {
         let Some(at) = project(session.stage.anchor(node)) else { continue };
         let text = painter.layout_no_wrap(
-            format!("{} lx", significant(luminance(lux))),
+            format!(
+                "{}: {} lx",
+                session.stage.document().node_label(node),
+                significant(luminance(lux))
+            ),
             theme::SMALL,
             theme::BRIGHT,
         );

@@ -56,17 +56,21 @@ impl Screen {
         match radiosity.solution().filter(|_| view.display.look.meshes) {
             Some(solution) => {
                 let rays = radiosity.view.rays(solution, &view.eye, size);
-                let showing = radiosity
-                    .view
-                    .showing(radiosity.exposure(view.display.look.exposure), pixels_per_point);
-                self.painted +=
-                    u64::from(self.easel.work(solution, rays, showing, gpu.is_software())?);
+                let showing = radiosity.view.showing(radiosity.exposure(), pixels_per_point);
+                self.painted += u64::from(self.easel.work(
+                    solution,
+                    rays,
+                    showing,
+                    gpu.is_software(),
+                    radiosity.is_behind(),
+                )?);
                 if !self.easel.is_finished() {
                     ui.ctx().request_repaint();
                 }
             }
             None => self.easel = Easel::default(),
         }
+        session.radiosity.painting = !self.easel.is_finished();
         let subject = Subject {
             painted: self.easel.picture().map(|_| self.painted),
             generations: [workspace.generation, session.revision],
