@@ -142,7 +142,8 @@ impl Exchange {
             / area)
     }
 
-    /// Sweeps until the error that is left is about `tolerance`, and gives each sweep's change.
+    /// Sweeps until the error that is left is about `tolerance`. `ratio` is how much of a change was
+    /// left after a sweep when that was last seen, and the result is the same for now.
     ///
     /// Most sweeps follow only a patch's first bundle, and take the rest from the last full sweep.
     pub(crate) fn converge(
@@ -150,25 +151,24 @@ impl Exchange {
         runner: &mut Runner,
         common: &Common,
         tolerance: f32,
-    ) -> Result<Vec<f32>, GpuError> {
+        mut ratio: f32,
+    ) -> Result<f32, GpuError> {
         self.send(runner, common, self.all(), 0.0)?;
-        // How much of a change is left after a sweep, as far as is known.
-        let (mut changes, mut ratio) = (vec![self.change(runner)?], 0.5f32);
-        let mut quick = changes[0] > tolerance;
-        while changes.len() < MOST_SWEEPS {
+        let (mut quick, mut last) = (self.change(runner)? > tolerance, None);
+        for _ in 0..MOST_SWEEPS {
             self.sweep(runner, common, BLOCKS, quick)?;
-            let (last, change) = (changes[changes.len() - 1], self.change(runner)?);
-            changes.push(change);
-            if quick {
-                ratio = (change / last.max(1e-30)).clamp(0.3, 0.98);
+            let change = self.change(runner)?;
+            // The first sweeps after a change also settle its noise, which dies away faster.
+            if let Some(last) = last.filter(|_| quick) {
+                ratio = f32::clamp(change / f32::max(last, 1e-30), (ratio - 0.1).max(0.3), 0.98);
             }
             let converged = change * ratio / (1.0 - ratio) < tolerance;
             if converged && !quick {
                 break;
             }
-            quick = !converged;
+            (last, quick) = (Some(change).filter(|_| quick), !converged);
         }
-        Ok(changes)
+        Ok(ratio)
     }
 
     /// The lists of `present` in `smooth.wgsl`, and a copy of what has been sent.

@@ -40,9 +40,7 @@ pub struct Solution {
     pub(crate) shown: Table,
     /// Each patch's reflected radiosity.
     pub(crate) sent: Table,
-    /// How much each sweep of its step changed the light.
-    pub changes: Vec<f32>,
-    /// None once it is settled.
+    /// Zero once it is settled.
     pub steps_left: usize,
 }
 

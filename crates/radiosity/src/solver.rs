@@ -58,6 +58,8 @@ pub struct Solver {
     changed: Option<Arc<Snapshot>>,
     chores: VecDeque<Chore>,
     moves: u32,
+    /// How much of a change is left after a sweep.
+    ratio: f32,
 }
 
 impl Solver {
@@ -68,6 +70,7 @@ impl Solver {
             changed: None,
             chores: VecDeque::new(),
             moves: 0,
+            ratio: 0.5,
         }
     }
 
@@ -382,7 +385,7 @@ impl Solver {
         for (channel, it) in (0..).zip(tallies.iter().chain(&none)) {
             it.add(runner, common, channel, &exchange.states)?;
         }
-        let changes = exchange.converge(runner, common, tolerance)?;
+        self.ratio = exchange.converge(runner, common, tolerance, self.ratio)?;
         let [shown, sent] = exchange.show(runner, common)?;
         let solution = Solution {
             kernels: runner.kernels.clone(),
@@ -390,7 +393,6 @@ impl Solver {
             links: exchange.links.clone(),
             shown,
             sent,
-            changes,
             steps_left: self.chores.len(),
         };
         Ok(Current { solution: Arc::new(solution), tallies, exchange })
