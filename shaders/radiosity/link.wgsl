@@ -73,7 +73,8 @@ fn link(@builtin(global_invocation_id) id: vec3u) {
             stale |= heir & STALE;
             source = heir & ~STALE;
             let there = place_of_patch(min(source, scene.patch_count - 1u));
-            reach = distance(there.centre, at.point) + 1.01 * there.radius;
+            // The ray may have landed elsewhere on a larger patch, which this one was part of.
+            reach = distance(there.centre, at.point) + 16.0 * there.radius;
         }
         stale |= select(0u, STALE, is_new || crosses_a_zone(at.point, direction, reach));
         let traced = stale != 0u && due;

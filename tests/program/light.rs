@@ -90,3 +90,18 @@ fn a_lit_frame_does_not_depend_on_those_before_it() {
     let brightest = |name: &str| picture(name).into_raw().into_iter().max().unwrap();
     assert!(brightest("run-1.png") > 200 && brightest("run-3.png") < 3);
 }
+
+#[test]
+fn the_benchmark_gets_back_to_the_light_after_each_edit() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("coarse.jsonl"), r#"{"op": "set-lighting", "patch-size": 0.06}"#)
+        .unwrap();
+    folder.run("example cornell -o box.glb");
+    folder.run("edit box.glb --script coarse.jsonl -o box.glb");
+    let line: serde_json::Value =
+        serde_json::from_str(&folder.run("bench light box.glb --json")).unwrap();
+    for edit in ["colour", "emission", "move"] {
+        let error = |when: &str| line[format!("{edit}_error{when}")].as_f64().unwrap();
+        assert!(error("_before") > 0.05 && error("") <= 0.02, "{line}");
+    }
+}

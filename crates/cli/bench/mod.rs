@@ -25,7 +25,7 @@ use crate::{choice::Method, report};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// With none, every job is run
+    /// With none, every job but `light` is run
     job: Option<Job>,
     /// The scene to use [default: the demo, or for `light`, the cornell example]
     #[arg(value_hint = clap::ValueHint::FilePath)]
@@ -63,7 +63,8 @@ enum Job {
 type Outcome = (Cost, Option<u32>, Value);
 
 pub(crate) fn run(args: &Args, started: Instant) -> Result<()> {
-    for &job in args.job.as_ref().map_or(Job::value_variants(), std::slice::from_ref) {
+    let usual = Job::value_variants().iter().filter(|job| !matches!(job, Job::Light));
+    for job in args.job.map_or_else(|| usual.copied().collect(), |job| vec![job]) {
         let example =
             if let Job::Light = job { inbetween_assets::CORNELL } else { inbetween_assets::DEMO };
         let file = args.file.as_deref().unwrap_or(Path::new(example.name));

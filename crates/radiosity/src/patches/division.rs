@@ -73,7 +73,7 @@ impl Cell {
 #[derive(Clone, Debug)]
 pub(crate) struct Patch {
     pub(crate) cell: Cell,
-    /// The same for the same piece of an object.
+    /// The same for the same piece of an object, with the same rays.
     pub(crate) id: u64,
     /// Neighbours have near ones, so that their rays interleave.
     pub(crate) serial: u32,
@@ -340,7 +340,8 @@ impl Divider<'_> {
                 * self.maps.mean(self.snapshot, object, Slot::BaseColor, spot, area / SPOTS as f32)
         };
         let mut id = DefaultHasher::new();
-        spots.map(|spot| [spot.face, spot.uv.x.to_bits(), spot.uv.y.to_bits()]).hash(&mut id);
+        (serial, spots.map(|spot| [spot.face, spot.uv.x.to_bits(), spot.uv.y.to_bits()]))
+            .hash(&mut id);
         self.made.patches.push(Patch {
             cell,
             id: id.finish(),
