@@ -4,7 +4,7 @@ use super::*;
 
 impl Desk {
     /// The Cornell box with large patches, through its camera, in the radiosity view.
-    fn cornell(folder: &Folder) -> Self {
+    pub(super) fn cornell(folder: &Folder) -> Self {
         std::fs::write(
             folder.path("coarse.jsonl"),
             r#"{"op": "set-lighting", "patch-size": 0.12, "adaptive": false}"#,

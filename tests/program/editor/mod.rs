@@ -87,7 +87,7 @@ impl Desk {
         self.until("the editor is idle", |desk| !desk.harness.state().as_ref().unwrap().is_busy());
         self.harness.step();
         self.gpu.wait().unwrap();
-        assert!(!self.says("cannot be drawn"));
+        assert!(!self.says("cannot be drawn") && !self.says("cannot be lit"));
     }
 
     #[track_caller]

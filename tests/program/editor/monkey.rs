@@ -32,9 +32,9 @@ fn random_input_breaks_nothing() {
 }
 
 /// The same, but aimed: at widgets, at keys, and at the shortcuts that edit.
-fn animate_at_random(seed: u64, steps: usize) {
+fn animate_at_random(start: fn(&Folder) -> Desk, seed: u64, steps: usize) {
     let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(seed));
-    let mut desk = if seed.is_multiple_of(2) { Desk::ball(&folder) } else { Desk::twist(&folder) };
+    let mut desk = start(&folder);
     for _ in 0..steps {
         let places = |roles: &[Role]| {
             let all = roles.iter().flat_map(|&role| desk.harness.query_all_by_role(role));
@@ -95,5 +95,11 @@ fn animate_at_random(seed: u64, steps: usize) {
 
 #[test]
 fn random_animating_breaks_nothing() {
-    (0..2).for_each(|seed| animate_at_random(seed, 100));
+    animate_at_random(Desk::ball, 0, 100);
+    animate_at_random(Desk::twist, 1, 100);
+}
+
+#[test]
+fn random_editing_of_a_lit_room_breaks_nothing() {
+    animate_at_random(Desk::cornell, 2, 150);
 }
