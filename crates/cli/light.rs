@@ -78,10 +78,7 @@ impl Baking {
         let Some(path) = &self.output else { return Ok(()) };
         let fault = if Baked::saves_as_binary(path).is_none() {
             "the name must end in .glb or .gltf"
-        } else if path
-            .canonicalize()
-            .is_ok_and(|path| source.canonicalize().is_ok_and(|it| it == path))
-        {
+        } else if Baked::would_replace(path, source) {
             "a bake cannot replace the file that it is made from"
         } else {
             return Ok(());

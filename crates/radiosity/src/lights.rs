@@ -142,10 +142,7 @@ fn emitters(snapshot: &Snapshot, maps: &Maps, world: &World, objects: &[usize]) 
     for object in objects.iter().map(|&index| &world.objects[index]) {
         let textured =
             snapshot.materials[object.item.material].textures[Slot::Emissive as usize].is_some();
-        let sound = (0..object.triangle_count()).filter(|&triangle| object.is_sound(triangle));
-        for face in
-            sound.flat_map(|triangle| (0..object.sides()).map(move |side| 2 * triangle + side))
-        {
+        for face in object.faces() {
             let own = object.facing(face).length();
             let steps = if textured {
                 (TEXTURED_TRIANGLES * own / area).sqrt().clamp(1.0, 24.0) as u32

@@ -118,7 +118,7 @@ impl Object {
             normals,
         };
         let (mut area, mut rim) = (0.0, glam::DVec3::ZERO);
-        for triangle in (0..object.triangle_count()).filter(|&it| object.is_sound(it)) {
+        for triangle in object.sound_triangles() {
             let vector = area_vector(object.rest_corners(triangle)).as_dvec3();
             (area, rim) = (area + vector.length(), rim + vector);
         }
@@ -155,9 +155,16 @@ impl Object {
         [at(a), at(b), at(c)]
     }
 
-    /// Whether a triangle has an area, and is within reach.
-    pub(crate) fn is_sound(&self, triangle: u32) -> bool {
-        area_vector(self.corners(triangle)).length_squared().is_normal()
+    /// Those that have an area, and are within reach.
+    pub(crate) fn sound_triangles(&self) -> impl Iterator<Item = u32> {
+        (0..self.triangle_count())
+            .filter(|&it| area_vector(self.corners(it)).length_squared().is_normal())
+    }
+
+    /// The sides of them that are lit.
+    pub(crate) fn faces(&self) -> impl Iterator<Item = u32> {
+        self.sound_triangles()
+            .flat_map(|triangle| (0..self.sides()).map(move |side| 2 * triangle + side))
     }
 
     pub(crate) fn point(&self, spot: Spot) -> Vec3 {
@@ -166,8 +173,7 @@ impl Object {
 
     /// Out of one side of a triangle, and as long as its area.
     pub(crate) fn facing(&self, face: u32) -> Vec3 {
-        area_vector(self.corners(face / 2))
-            * if self.mirrored != (face % 2 == 1) { -1.0 } else { 1.0 }
+        facing(self.corners(face / 2), face, self.mirrored)
     }
 
     /// Just off the surface, where a ray can start.
@@ -191,6 +197,11 @@ impl Object {
 
 pub(crate) fn area_vector([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a) / 2.0
+}
+
+/// Out of a face, and as long as its area. The corners of a `mirrored` one run clockwise.
+pub(crate) fn facing(corners: [Vec3; 3], face: u32, mirrored: bool) -> Vec3 {
+    area_vector(corners) * if mirrored != (face % 2 == 1) { -1.0 } else { 1.0 }
 }
 
 /// How far a point must be from a triangle for rounding not to put it on the other side.

@@ -243,9 +243,7 @@ impl Surface<'_> {
 
     /// The sides of its triangles that are lit, as a [`Spot`] counts them.
     pub fn faces(&self) -> impl Iterator<Item = u32> + use<'_> {
-        let sound =
-            (0..self.object.triangle_count()).filter(|&triangle| self.object.is_sound(triangle));
-        sound.flat_map(|triangle| (0..self.object.sides()).map(move |side| 2 * triangle + side))
+        self.object.faces()
     }
 
     /// The convex pieces that patches cut a face into. Their corners go round as the triangle's do.

@@ -118,8 +118,9 @@ impl World {
                     .map(|(it, _)| it)
             };
             let boxes = members().flat_map(|(object, first)| {
-                let sound = (0..object.triangle_count()).filter(|&it| object.is_sound(it));
-                sound.map(move |it| (first + it, Aabb::around(object.corners(it))))
+                object
+                    .sound_triangles()
+                    .map(move |it| (first + it, Aabb::around(object.corners(it))))
             });
             let count: u32 = members().map(|(object, _)| object.triangle_count()).sum();
             Arc::new(Bvh::new(
@@ -276,29 +277,8 @@ impl World {
     }
 }
 
-/// Möller and Trumbore's test: how far along, where, and whether the corners run counter-clockwise.
 /// The triangle is a hair larger than it is, so that no ray slips between two.
 #[inline]
-pub(crate) fn meet(
-    origin: Vec3,
-    direction: Vec3,
-    [a, b, c]: [Vec3; 3],
-) -> Option<(f32, Vec2, bool)> {
-    const HAIR: f32 = 4e-6;
-    let (origin, direction, a, b, c) = (
-        Vec3A::from(origin),
-        Vec3A::from(direction),
-        Vec3A::from(a),
-        Vec3A::from(b),
-        Vec3A::from(c),
-    );
-    let (across, from_a) = (direction.cross(c - a), origin - a);
-    let (area, up) = ((b - a).dot(across), from_a.cross(b - a));
-    let (uv, distance) =
-        (Vec2::new(from_a.dot(across), direction.dot(up)) / area, (c - a).dot(up) / area);
-    (uv.min_element() >= -HAIR && uv.element_sum() <= 1.0 + HAIR && distance > 0.0).then_some((
-        distance,
-        uv,
-        area > 0.0,
-    ))
+pub(crate) fn meet(origin: Vec3, direction: Vec3, corners: [Vec3; 3]) -> Option<(f32, Vec2, bool)> {
+    inbetween_core::meet_triangle(origin, direction, corners, 4e-6)
 }

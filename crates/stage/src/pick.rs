@@ -133,12 +133,9 @@ fn passes_near(ray: Ray, bounds: Aabb) -> bool {
         && (bounds.centre() - ray.origin).cross(ray.direction).length() <= 1.25 * bounds.radius()
 }
 
-/// The distance along the ray (Möller and Trumbore, 1997). A positive `facing` sees only fronts, a
-/// negative one only backs, and zero both.
-fn hit_triangle(ray: Ray, [a, b, c]: [Vec3; 3], facing: f32) -> Option<f32> {
-    let (across, from_a) = (ray.direction.cross(c - a), ray.origin - a);
-    let (area, up) = ((b - a).dot(across), from_a.cross(b - a));
-    let (u, v, depth) =
-        (from_a.dot(across) / area, ray.direction.dot(up) / area, (c - a).dot(up) / area);
-    (area * facing >= 0.0 && u >= 0.0 && v >= 0.0 && u + v <= 1.0 && depth > 0.0).then_some(depth)
+/// The distance along the ray. A positive `facing` sees only fronts, a negative one only backs, and
+/// zero both.
+fn hit_triangle(ray: Ray, corners: [Vec3; 3], facing: f32) -> Option<f32> {
+    let (depth, _, front) = inbetween_core::meet_triangle(ray.origin, ray.direction, corners, 0.0)?;
+    (if front { facing >= 0.0 } else { facing <= 0.0 }).then_some(depth)
 }

@@ -28,9 +28,7 @@ impl Workspace {
             path.as_mut_os_string().push(".glb");
             confirmed = false;
         }
-        if path.canonicalize().is_ok_and(|target| {
-            session.origin.path().canonicalize().is_ok_and(|open| open == target)
-        }) {
+        if Baked::would_replace(&path, &session.origin.path()) {
             return self.problem = Some(format!(
                 "{} is the open scene, which a bake would destroy. Choose another name",
                 file_name(&path)

@@ -16,13 +16,13 @@ use super::{
     contact::{self, Contact},
     piece::{Fork, Piece, line_on},
     scheme::Scheme,
-    shape::{Shape, facing},
+    shape::Shape,
     spots::{self, SPOTS},
 };
 use crate::{
     Snapshot,
     maps::Maps,
-    object::{Object, Spot},
+    object::{Object, Spot, facing},
     world::World,
 };
 
@@ -120,12 +120,7 @@ impl Division {
     ) -> Self {
         let object = &*world.objects[index];
         let forks = vec![Fork::Nothing; 2 * object.triangle_count() as usize];
-        let sound = (0..object.triangle_count()).filter(|&triangle| object.is_sound(triangle));
-        let pieces = sound
-            .flat_map(|triangle| {
-                (0..object.sides()).map(move |side| Piece::whole(2 * triangle + side))
-            })
-            .collect();
+        let pieces = object.faces().map(Piece::whole).collect();
         let mut divider = Divider {
             snapshot,
             maps,

@@ -4,7 +4,7 @@ use glam::{Mat3, Vec3};
 use inbetween_core::Aabb;
 
 use super::piece::Piece;
-use crate::object::area_vector;
+use crate::object::facing;
 
 /// Two directions along a surface, level where they can be, and then its normal.
 pub(super) fn axes_of(normal: Vec3) -> [Vec3; 3] {
@@ -67,9 +67,4 @@ impl Shape {
     pub(super) fn slack(&self) -> f32 {
         1e-4 * self.size() + 1e-6 * self.bounds.max.abs().max(self.bounds.min.abs()).max_element()
     }
-}
-
-/// Out of a face, and as long as its area.
-pub(super) fn facing(corners: [Vec3; 3], face: u32, mirrored: bool) -> Vec3 {
-    area_vector(corners) * if mirrored != (face % 2 == 1) { -1.0 } else { 1.0 }
 }

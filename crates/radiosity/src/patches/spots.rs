@@ -2,9 +2,9 @@
 
 use glam::Vec2;
 
-use super::{piece::Piece, shape::facing};
+use super::piece::Piece;
 use crate::{
-    object::{Object, Spot},
+    object::{Object, Spot, facing},
     world::World,
 };
 

@@ -113,6 +113,11 @@ impl Baked {
         inbetween_formats::saves_as_binary(path).filter(|_| !is_avatar)
     }
 
+    /// Whether saving to a path would destroy the file that the bake is made from.
+    pub fn would_replace(path: &Path, source: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| source.canonicalize().is_ok_and(|it| it == path))
+    }
+
     /// Writes one file, which names no other.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         let bytes = match Self::saves_as_binary(path) {
