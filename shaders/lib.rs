@@ -17,6 +17,7 @@ macro_rules! shaders {
 }
 
 shaders! {
+    SCAN: "gpu/scan.wgsl" imports ["common/launch.wgsl"];
     DEFORM: "scene/deform.wgsl" imports [
         "common/direction.wgsl", "common/table.wgsl", "common/affine.wgsl"
     ];

@@ -1,4 +1,4 @@
-// Rays through the threaded hierarchy of crates/radiosity/src/bvh.rs.
+// Rays through the threaded hierarchy of crates/scene/src/bvh.rs.
 //
 // An invocation casts few rays, because Mesa 22 ends its loops after 65,535 iterations in all.
 

@@ -4,7 +4,7 @@ use std::{any::Any, sync::Arc};
 
 use glam::{Affine3A, Vec3};
 
-use crate::{Clip, Image, Material, Mesh, NodeId, Texture, Transform};
+use crate::{Actor, Clip, Image, Material, Mesh, NodeId, Texture, Transform};
 
 /// A scene graph with its clips. Objects refer to each other by their index in the file.
 ///
@@ -108,6 +108,8 @@ pub struct Node {
     pub light: Option<usize>,
     /// It measures the light that falls on its origin, facing its +Y.
     pub meter: bool,
+    /// Its part in the simulations.
+    pub actor: Option<Box<Actor>>,
     /// The rest weight of each of the mesh's morph targets.
     pub weights: Vec<f32>,
     /// Hides the node and everything below it.

@@ -2,6 +2,7 @@
 //!
 //! Units are metres, seconds and radians, with Y up and right-handed axes, as in glTF.
 
+mod actor;
 mod bounds;
 mod clip;
 mod curve;
@@ -27,6 +28,9 @@ mod standard;
 mod track;
 mod transform;
 
+pub use actor::{
+    Actor, Behaviour, Drawing, Entry, Field, Origin, Problem, Role, Setting, SettingKind, Solid,
+};
 pub use bounds::{Aabb, Reach};
 pub use clip::{Audio, Clip, Marker, Motion};
 pub use curve::{

@@ -1,6 +1,8 @@
 //! What properties and their numbers are called: in edits and files, and for people.
 
-use crate::{CameraField, Document, LightField, MaterialField, NodeId, Property, Slot};
+use crate::{
+    CameraField, Document, LightField, MaterialField, NodeId, Property, SettingKind, Slot,
+};
 
 /// What a property belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,6 +70,13 @@ impl Owner {
                 .into_iter()
                 .chain((0..3).map(|axis| Stretch(node, axis)))
                 .chain((0..document.nodes[node].weights.len()).map(|target| Weight(node, target)))
+                .chain(
+                    document.nodes[node]
+                        .actor
+                        .iter()
+                        .flat_map(|actor| actor.role().settings())
+                        .map(|&setting| Setting(node, setting)),
+                )
                 .collect(),
             Self::Material(material) => {
                 let uvs =
@@ -151,6 +160,7 @@ impl Property {
                 format!("stretch-{}", ["x", "y", "z"][axis]),
                 format!("Stretch {}", ["X", "Y", "Z"][axis]),
             ),
+            Self::Setting(_, setting) => fixed(setting.entry().name, setting.entry().label),
             Self::Material(_, MaterialField::UvOffset(slot)) => uv(slot, "offset"),
             Self::Material(_, MaterialField::UvRotation(slot)) => uv(slot, "rotation"),
             Self::Material(_, MaterialField::UvScale(slot)) => uv(slot, "scale"),
@@ -168,23 +178,30 @@ impl Property {
         self.names().1
     }
 
+    fn is_setting(self, kind: SettingKind) -> bool {
+        matches!(self, Self::Setting(_, setting) if setting.entry().kind == kind)
+    }
+
     pub fn is_color(self) -> bool {
         use MaterialField::{BaseColor, Emissive, Specular};
-        matches!(
-            self,
-            Self::Material(_, BaseColor | Emissive | Specular) | Self::Light(_, LightField::Color)
-        )
+        self.is_setting(SettingKind::Color)
+            || matches!(
+                self,
+                Self::Material(_, BaseColor | Emissive | Specular)
+                    | Self::Light(_, LightField::Color)
+            )
     }
 
     /// Whether its numbers are radians, which people see as degrees.
     pub fn is_angle(self) -> bool {
-        matches!(
-            self,
-            Self::Rotation(_)
-                | Self::Material(_, MaterialField::UvRotation(_))
-                | Self::Light(_, LightField::InnerCone | LightField::OuterCone)
-                | Self::Camera(_, CameraField::VerticalFov)
-        )
+        self.is_setting(SettingKind::Angle)
+            || matches!(
+                self,
+                Self::Rotation(_)
+                    | Self::Material(_, MaterialField::UvRotation(_))
+                    | Self::Light(_, LightField::InnerCone | LightField::OuterCone)
+                    | Self::Camera(_, CameraField::VerticalFov)
+            )
     }
 
     /// What each number that people see is called. A lone number has an empty name.

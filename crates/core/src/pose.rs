@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, Quat, Vec4};
 
 use crate::{
-    Camera, Clip, Document, Light, Material, NodeId, Property, Skin, Transform, player::Player,
+    Actor, Camera, Clip, Document, Light, Material, NodeId, Property, Skin, Transform,
+    player::Player,
 };
 
 /// Which clips drive the document.
@@ -62,6 +63,7 @@ pub struct Pose {
     pub weights: Vec<Vec<f32>>,
     /// Each node's own flag, whatever its parents say.
     pub hidden: Vec<bool>,
+    pub actors: Vec<Option<Box<Actor>>>,
     pub materials: Vec<Material>,
     pub lights: Vec<Light>,
     pub cameras: Vec<Camera>,
@@ -74,6 +76,7 @@ impl Pose {
         self.worlds.resize(nodes.len(), Affine3A::IDENTITY);
         self.weights = nodes.iter().map(|node| node.weights.clone()).collect();
         self.hidden = nodes.iter().map(|node| node.hidden).collect();
+        self.actors = nodes.iter().map(|node| node.actor.clone()).collect();
         self.materials.clone_from(&document.materials);
         self.lights.clone_from(&document.lights);
         self.cameras.clone_from(&document.cameras);
@@ -87,6 +90,9 @@ impl Pose {
             Property::Scale(node) => Some(self.locals[node].scale.as_mut()),
             Property::Weights(node) => Some(&mut self.weights[node]),
             Property::Weight(node, target) => self.weights[node].get_mut(target..=target),
+            Property::Setting(node, setting) => {
+                self.actors[node].as_mut().and_then(|actor| actor.value_mut(setting))
+            }
             Property::Material(material, field) => field.of(&mut self.materials[material]),
             Property::Light(light, field) => Some(field.of(&mut self.lights[light])),
             Property::Camera(camera, field) => field.of(&mut self.cameras[camera]),

@@ -3,8 +3,8 @@
 use std::slice::from_mut;
 
 use crate::{
-    AlphaMode, Camera, Counts, Document, Kind, Lens, Light, LightKind, Material, NodeId, Shading,
-    Slot,
+    AlphaMode, Camera, Counts, Document, Kind, Lens, Light, LightKind, Material, NodeId, Setting,
+    Shading, Slot,
 };
 
 /// One keyable value of a document.
@@ -24,6 +24,8 @@ pub enum Property {
     Path(NodeId),
     /// A factor on a node's length along one of its axes, which keeps its volume.
     Stretch(NodeId, usize),
+    /// A setting of a node's role in the simulations.
+    Setting(NodeId, Setting),
     Material(usize, MaterialField),
     Light(usize, LightField),
     Camera(usize, CameraField),
@@ -78,6 +80,7 @@ impl Property {
             | Self::Weight(node, _)
             | Self::Path(node)
             | Self::Stretch(node, _)
+            | Self::Setting(node, _)
             | Self::Visible(node) => Some(node),
             Self::Warp | Self::Material(..) | Self::Light(..) | Self::Camera(..) => None,
         }
@@ -96,6 +99,7 @@ impl Property {
             Self::Visible(id) => Self::Visible(node(id)),
             Self::Path(id) => Self::Path(node(id)),
             Self::Stretch(id, axis) => Self::Stretch(node(id), axis),
+            Self::Setting(id, setting) => Self::Setting(node(id), setting),
             Self::Material(id, field) => Self::Material(new(Kind::Material, id), field),
             Self::Light(id, field) => Self::Light(new(Kind::Light, id), field),
             Self::Camera(id, field) => Self::Camera(new(Kind::Camera, id), field),
@@ -109,8 +113,12 @@ impl Property {
 
     /// The node that it moves, turns or scales.
     pub fn placed_node(self) -> Option<NodeId> {
-        self.node()
-            .filter(|_| !matches!(self, Self::Weights(_) | Self::Weight(..) | Self::Visible(_)))
+        self.node().filter(|_| {
+            !matches!(
+                self,
+                Self::Weights(_) | Self::Weight(..) | Self::Visible(_) | Self::Setting(..)
+            )
+        })
     }
 
     /// Whether it has a value only in clips that key it.
@@ -136,6 +144,7 @@ impl Property {
             Self::Visible(id) => vec![f32::from(!node(id)?.hidden)],
             Self::Path(id) => node(id).map(|_| vec![0.0])?,
             Self::Stretch(id, _) => node(id).map(|_| vec![1.0])?,
+            Self::Setting(id, setting) => node(id)?.actor.as_ref()?.value(setting)?.into(),
             Self::Material(id, field) => field.of(&mut document.materials.get(id)?.clone())?.into(),
             Self::Light(id, field) => field.of(&mut document.lights.get(id)?.clone()).into(),
             Self::Camera(id, field) => field.of(&mut document.cameras.get(id)?.clone())?.into(),
@@ -157,6 +166,7 @@ impl Property {
         match self {
             Self::Visible(_) | Self::Light(_, LightField::Color) => [0.0, 1.0],
             Self::Stretch(..) => [0.01, 100.0],
+            Self::Setting(_, setting) => setting.entry().limits,
             Self::Material(_, Field::EmissiveStrength | Field::AlphaCutoff)
             | Self::Light(_, LightField::Intensity) => [0.0, f32::MAX],
             Self::Material(_, Field::Ior) => [1.0, f32::MAX],

@@ -38,6 +38,7 @@ pub struct Gpu {
     failure: Arc<Mutex<Option<String>>>,
     /// Configuring a surface fails if another thread submits work meanwhile.
     submitting: Arc<RwLock<()>>,
+    pub(crate) compilations: crate::kernel::Compilations,
 }
 
 impl Gpu {
@@ -85,7 +86,15 @@ impl Gpu {
         device.set_device_lost_callback(move |_, message| {
             record_loss(format!("it was lost. {message}"))
         });
-        Ok(Self { instance, adapter, device, queue, failure, submitting: Arc::default() })
+        Ok(Self {
+            instance,
+            adapter,
+            device,
+            queue,
+            failure,
+            submitting: Arc::default(),
+            compilations: Default::default(),
+        })
     }
 
     pub fn name(&self) -> String {

@@ -3,11 +3,15 @@
 mod binding;
 mod buffer;
 mod device;
+mod kernel;
+mod scan;
 mod table;
 mod texture;
 
 pub use binding::entries;
 pub use buffer::GrowingBuffer;
 pub use device::{Gpu, GpuError};
+pub use kernel::{Bound, Kernel};
+pub use scan::Scan;
 pub use table::Table;
 pub use texture::TextureSpec;

@@ -4,7 +4,6 @@
 //! draw it. A [`Solver`] follows a scene from one [`Snapshot`] to the next, and redoes only what each
 //! change affects. Every step gives a whole [`Solution`], which a [`Painter`] shows.
 
-mod bvh;
 mod direct;
 mod exchange;
 mod kernels;

@@ -8,10 +8,10 @@ use inbetween_gpu::{Gpu, GpuError, Table};
 use inbetween_scene::pack_direction;
 use rayon::prelude::*;
 
+use inbetween_scene::{Bvh, LEAF, along};
+
 use crate::{
-    Snapshot,
-    bvh::{self, Bvh, LEAF},
-    maps,
+    Snapshot, maps,
     object::{Cover, Object, Spot, area_vector, lift},
     words,
 };
@@ -190,7 +190,7 @@ impl World {
         direction: Vec3,
         reach: f32,
     ) -> impl Iterator<Item = Hit> {
-        self.find(bvh::along(origin, direction, reach)).filter_map(move |(object, triangle)| {
+        self.find(along(origin, direction, reach)).filter_map(move |(object, triangle)| {
             let it = &self.objects[object];
             let (distance, uv, front) = meet(origin, direction, self.corners(object, triangle))
                 .filter(|(distance, ..)| *distance < reach)?;

@@ -1,14 +1,18 @@
 //! A document on the GPU: its meshes, their deformation, and its materials.
 
 mod blocks;
+mod bvh;
 mod deform;
 mod geometry;
 mod materials;
 mod mipmaps;
 mod packing;
+mod swarm;
 mod textures;
 
+pub use bvh::{Bvh, BvhNode, LEAF, along};
 pub use geometry::{Geometry, Streams};
 pub use materials::{MaterialBinding, Materials, UV_STREAMS};
 pub use mipmaps::{chain as mipmaps, encoded, linear};
 pub use packing::{Vertex, affine_rows, pack_direction};
+pub use swarm::{Particle, Swarm};

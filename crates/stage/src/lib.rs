@@ -13,6 +13,7 @@ mod orbit;
 mod paint;
 mod pick;
 mod probe;
+mod simulation;
 mod skeleton;
 mod stage;
 mod view;

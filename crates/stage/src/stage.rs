@@ -13,6 +13,7 @@ use inbetween_formats::{Notice, Picture};
 use inbetween_gpu::{Gpu, GpuError};
 use inbetween_render::{Canvas, Onion, Quality, Renderer, Shot, Subject};
 use inbetween_scene::{Geometry, Materials};
+use inbetween_sim::{Simulated, Simulator};
 
 use crate::{Focus, View, framing::Footing, paint::Painter, skeleton::Skeleton, view::Visibility};
 
@@ -34,9 +35,9 @@ struct Layers<'a> {
 }
 
 pub struct Stage {
-    gpu: Gpu,
+    pub(crate) gpu: Gpu,
     pub(crate) document: Arc<Document>,
-    scene: usize,
+    pub(crate) scene: usize,
     /// The scene's nodes, parents first.
     pub(crate) order: Vec<NodeId>,
     poser: Poser,
@@ -50,6 +51,8 @@ pub struct Stage {
     pub(crate) dimming: OnceLock<f32>,
     pub(crate) bounds: OnceLock<Vec<Aabb>>,
     pub(crate) skeleton: Skeleton,
+    pub(crate) simulator: Option<Simulator>,
+    pub(crate) simulated: Option<Arc<Simulated>>,
     painter: Painter,
     visibility: Visibility,
     /// Unique among all stages, so that a canvas can move between them.
@@ -76,6 +79,8 @@ impl Stage {
             dimming: OnceLock::new(),
             bounds: OnceLock::new(),
             skeleton: Skeleton::new(&document, &order),
+            simulator: None,
+            simulated: None,
             painter: Painter::default(),
             visibility: Visibility::default(),
             revision: next_revision(),
@@ -127,6 +132,11 @@ impl Stage {
         );
         self.materials = materials.transpose()?;
         Ok(())
+    }
+
+    /// Says that pictures of it are out of date.
+    pub(crate) fn revise(&mut self) {
+        self.revision = next_revision();
     }
 
     pub fn parts(&self) -> &[Part] {

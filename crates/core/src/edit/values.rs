@@ -79,6 +79,9 @@ impl Draft<'_> {
                     Property::Rotation(_) => node.rest.rotation = unit_quaternion(&numbers)?,
                     Property::Weight(_, target) => node.weights[target] = numbers[0],
                     Property::Weights(_) => node.weights = numbers,
+                    Property::Setting(_, setting) => {
+                        write(node.actor.as_mut().and_then(|actor| actor.value_mut(setting)))
+                    }
                     _ => node.hidden = numbers[0] < 0.5,
                 }
                 node.matrix = node.matrix.filter(|_| node.rest == self.document.nodes[id].rest);

@@ -5,10 +5,10 @@
 
 use glam::{Vec3, Vec3A};
 use inbetween_core::Aabb;
+use inbetween_scene::Bvh;
 
 use super::{Patches, shape::axes_of};
 use crate::{
-    bvh::Bvh,
     object::{area_vector, lift},
     world::{World, meet},
 };

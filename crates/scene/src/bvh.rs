@@ -1,26 +1,26 @@
-//! A hierarchy of boxes, threaded so that a walk needs no stack. `trace.wgsl` walks the same list.
+//! A hierarchy of boxes, threaded so that a walk needs no stack. Shaders walk the same list.
 
 use glam::{Vec3, Vec3A};
 use inbetween_core::Aabb;
 use obvhs::{BvhBuildParams, bvh2::builder::build_bvh2};
 
-pub(crate) const LEAF: u32 = 1 << 31;
+pub const LEAF: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Node {
-    pub(crate) min: Vec3,
+pub struct BvhNode {
+    pub min: Vec3,
     /// [`LEAF`] and an item, or how many nodes this one and those below it are.
-    pub(crate) link: u32,
-    pub(crate) max: Vec3,
+    pub link: u32,
+    pub max: Vec3,
 }
 
 /// Depth first. Two of them, one after the other, are one too.
 #[derive(Debug, Default)]
-pub(crate) struct Bvh(pub(crate) Vec<Node>);
+pub struct Bvh(pub Vec<BvhNode>);
 
 impl Bvh {
     /// A `thorough` one takes longer to build and less to walk.
-    pub(crate) fn new(items: impl Iterator<Item = (u32, Aabb)>, thorough: bool) -> Self {
+    pub fn new(items: impl Iterator<Item = (u32, Aabb)>, thorough: bool) -> Self {
         let (ids, boxes): (Vec<u32>, Vec<_>) =
             items.map(|(id, it)| (id, obvhs::aabb::Aabb::new(it.min, it.max))).unzip();
         if ids.is_empty() {
@@ -43,7 +43,7 @@ impl Bvh {
                 pending.extend([first + 1, first]);
                 0
             };
-            nodes.push(Node { min: bounds.min.into(), link, max: bounds.max.into() });
+            nodes.push(BvhNode { min: bounds.min.into(), link, max: bounds.max.into() });
         }
         for index in (0..nodes.len()).rev() {
             if nodes[index].link == 0 {
@@ -55,7 +55,7 @@ impl Bvh {
     }
 
     /// The items whose boxes, and all the boxes above them, pass a test.
-    pub(crate) fn find(&self, passes: impl Fn(Aabb) -> bool) -> impl Iterator<Item = u32> {
+    pub fn find(&self, passes: impl Fn(Aabb) -> bool) -> impl Iterator<Item = u32> {
         let mut next = 0;
         std::iter::from_fn(move || {
             loop {
@@ -70,14 +70,14 @@ impl Bvh {
     }
 }
 
-impl Node {
-    fn span(&self) -> u32 {
+impl BvhNode {
+    pub fn span(&self) -> u32 {
         if self.link & LEAF != 0 { 1 } else { self.link }
     }
 }
 
 /// A test for the boxes that a ray may meet within `reach` times its direction.
-pub(crate) fn along(origin: Vec3, direction: Vec3, reach: f32) -> impl Fn(Aabb) -> bool + Copy {
+pub fn along(origin: Vec3, direction: Vec3, reach: f32) -> impl Fn(Aabb) -> bool + Copy {
     let direction = Vec3A::from(direction);
     let (origin, inverse) =
         (Vec3A::from(origin), direction.abs().max(Vec3A::splat(1e-20)).copysign(direction).recip());

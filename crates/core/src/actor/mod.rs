@@ -1,0 +1,128 @@
+//! The part that a node plays in a simulation, and its settings.
+
+mod choices;
+mod settings;
+
+use glam::{Vec3, Vec4};
+
+pub use self::{
+    choices::{Behaviour, Drawing, Field, Origin, Problem, Solid},
+    settings::{Entry, Setting, SettingKind},
+};
+use crate::{Document, NodeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Emitter,
+    Force,
+    Collider,
+    Ocean,
+    Integrators,
+}
+
+impl Role {
+    pub const ALL: [Self; 5] =
+        [Self::Emitter, Self::Force, Self::Collider, Self::Ocean, Self::Integrators];
+
+    /// In edits and files.
+    pub fn name(self) -> &'static str {
+        ["emitter", "force", "collider", "ocean", "integrators"][self as usize]
+    }
+
+    /// In the order in which people see them.
+    pub fn settings(self) -> &'static [Setting] {
+        let until =
+            |role: usize| Setting::ALL.partition_point(|it| (it.entry().role as usize) < role);
+        &Setting::ALL[until(self as usize)..until(self as usize + 1)]
+    }
+}
+
+/// A role, with a value for each of its settings.
+///
+/// The getters take only settings of the role. They keep to a setting's limits, which a curve
+/// between keys need not.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Actor {
+    role: Role,
+    values: Vec<[f32; 4]>,
+    /// The emitter that a sub-emitter follows, or the node whose meshes, with those below it, emit
+    /// or collide. With none, the meshes are the actor's own.
+    pub source: Option<NodeId>,
+    /// The node whose meshes, with those below it, each particle is a copy of.
+    pub model: Option<NodeId>,
+    /// The clip that those copies play.
+    pub clip: Option<usize>,
+}
+
+impl Actor {
+    pub fn new(role: Role) -> Self {
+        let padded = |setting: &Setting| {
+            std::array::from_fn(|index| setting.entry().default.get(index).copied().unwrap_or(0.0))
+        };
+        let values = role.settings().iter().map(padded).collect();
+        Self { role, values, source: None, model: None, clip: None }
+    }
+
+    /// The same, with one setting changed.
+    pub fn with(mut self, setting: Setting, value: &[f32]) -> Self {
+        self.value_mut(setting).expect("the setting is of the role").copy_from_slice(value);
+        self
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    fn place(&self, setting: Setting) -> Option<usize> {
+        (setting.entry().role == self.role)
+            .then(|| setting as usize - self.role.settings()[0] as usize)
+    }
+
+    /// As it is stored. `None` for a setting of another role.
+    pub fn value(&self, setting: Setting) -> Option<&[f32]> {
+        Some(&self.values[self.place(setting)?][..setting.entry().default.len()])
+    }
+
+    pub fn value_mut(&mut self, setting: Setting) -> Option<&mut [f32]> {
+        let place = self.place(setting)?;
+        Some(&mut self.values[place][..setting.entry().default.len()])
+    }
+
+    pub fn color(&self, setting: Setting) -> Vec4 {
+        let [least, most] = setting.entry().limits.map(Vec4::splat);
+        let stored =
+            Vec4::from(self.values[self.place(setting).expect("the setting is of the role")]);
+        Vec4::select(stored.is_nan_mask(), least, stored).clamp(least, most)
+    }
+
+    pub fn vector(&self, setting: Setting) -> Vec3 {
+        self.color(setting).truncate()
+    }
+
+    pub fn number(&self, setting: Setting) -> f32 {
+        self.color(setting).x
+    }
+
+    pub fn whole(&self, setting: Setting) -> u32 {
+        self.number(setting).round() as u32
+    }
+
+    pub fn flag(&self, setting: Setting) -> bool {
+        self.whole(setting) != 0
+    }
+}
+
+impl Document {
+    /// The nodes of a scene that have a role, in order of id.
+    pub fn actors(&self, scene: usize) -> Vec<(NodeId, Role)> {
+        let role = |node: NodeId| Some((node, self.nodes[node].actor.as_ref()?.role));
+        let mut actors = Vec::from_iter(self.scene_nodes(scene).filter_map(role));
+        actors.sort_unstable_by_key(|&(node, _)| node);
+        actors
+    }
+
+    /// Whether anything in a scene changes with time by itself.
+    pub fn simulates(&self, scene: usize) -> bool {
+        self.actors(scene).iter().any(|(_, role)| !matches!(role, Role::Force | Role::Collider))
+    }
+}
