@@ -32,6 +32,11 @@ pub mod entries {
         format: crate::table::FORMAT,
         view_dimension: TextureViewDimension::D2,
     };
+    pub const OUTPUT_ARRAY: BindingType = BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::WriteOnly,
+        format: wgpu::TextureFormat::Rgba16Float,
+        view_dimension: TextureViewDimension::D2Array,
+    };
     /// A table for a stage that has no storage texture to spare.
     pub const SAMPLED_TABLE: BindingType =
         texture(TextureSampleType::Uint, TextureViewDimension::D2);

@@ -35,6 +35,11 @@ pub enum Bound<'a> {
     Table(&'a Table),
     Output(&'a Table),
     Sampled(&'a Table),
+    /// An array of textures that can be filtered.
+    Layers(&'a wgpu::TextureView),
+    /// One level of an array of `Rgba16Float` textures.
+    OutputLayers(&'a wgpu::TextureView),
+    Sampler(&'a wgpu::Sampler),
     /// The entry point does not use this number.
     Unused,
 }
@@ -48,6 +53,9 @@ impl<'a> Bound<'a> {
             Self::Table(table) => (entries::TABLE, table.binding()),
             Self::Output(table) => (entries::OUTPUT_TABLE, table.binding()),
             Self::Sampled(table) => (entries::SAMPLED_TABLE, table.binding()),
+            Self::Layers(view) => (entries::TEXTURE_ARRAY, BindingResource::TextureView(view)),
+            Self::OutputLayers(view) => (entries::OUTPUT_ARRAY, BindingResource::TextureView(view)),
+            Self::Sampler(sampler) => (entries::SAMPLER, BindingResource::Sampler(sampler)),
             Self::Unused => return None,
         })
     }

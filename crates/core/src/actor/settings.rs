@@ -160,11 +160,35 @@ settings! {
         SolidFriction "friction" "Friction" Number, [1.0], [0.0, 10.0], "" "A factor on the particles' own friction";
         Kills "kills" "Kills" Flag, [0.0], SHARE, "" "Whether particles that hit it die";
     }
-    Ocean "Ocean" {
-        WindSpeed "wind-speed" "Wind" Number, [10.0], [0.1, 60.0], "m/s" "Ten metres above the water, along the node's +X";
+    Ocean "Waves" {
+        WindSpeed "wind-speed" "Wind" Number, [11.0], [0.1, 60.0], "m/s" "Ten metres above the water, along the node's +X";
+        Fetch "fetch" "Fetch" Number, [60_000.0], [10.0, 5e6], "m" "How far the wind has blown over open water. Further gives longer and higher waves";
+        Depth "depth" "Depth" Number, [200.0], [0.1, 1e4], "m" "Shallow water slows and lowers the long waves";
+        Directionality "directionality" "Directionality" Number, [1.0], [0.05, 10.0], "" "How closely the waves follow the wind. 1 is as measured at sea";
+        WaveHeight "height" "Height" Number, [1.0], [0.0, 10.0], "" "A factor on the waves. At 1 they are as high as the wind makes them";
+        Choppiness "choppiness" "Choppiness" Number, [1.2], [0.0, 4.0], "" "How far the water gathers toward crests, which sharpens them and makes foam";
+        WaveSeed "seed" "Seed" Whole, [0.0], SEED, "" "Another seed gives other waves";
+    }
+    Ocean "Water" {
+        WaterColor "color" "Colour" Color, [0.004, 0.035, 0.062], SHARE, "" "Of the light that comes back out of deep water";
+        Foam "foam" "Foam" Number, [0.5], SHARE, "" "How readily crests break";
+        Linger "linger" "Linger" Number, [4.0], [0.0, 10.0], "s" "How long foam stays behind a crest";
+        Endless "endless" "Endless" Flag, [1.0], SHARE, "" "Whether it is drawn out to the horizon, or fades at its extent";
+        Sky "sky" "Sky" Flag, [1.0], SHARE, "" "Whether the sky that it reflects is shown behind the scene";
+    }
+    Ocean "Grid" {
+        SeaExtent "extent" "Extent" Number, [40.0], [0.1, 1e5], "m" "The side of the square that is framed, posed and baked";
+        Cells "cells" "Cells" Whole, [128.0], [1.0, 1024.0], "" "Along each side of that square, when it is posed or baked";
+        Tile "tile" "Tile" Number, [250.0], [1.0, 1e4], "m" "The longest waves repeat at this distance. Its value at time 0 holds throughout";
+        Resolution "resolution" "Resolution" Choice(&["coarse", "medium", "fine", "finest"]), [1.0], [0.0, 3.0], "" "Transforms of 64, 128, 256 or 512 to a side. A finer one adds ripples to the same waves";
     }
     Integrators "Integrators" {
         Problem "problem" "Problem" Choice(Problem::NAMES), [0.0], among(Problem::NAMES), "" "What the five methods are compared on";
+        Step "step" "Step" Number, [0.01], [1e-3, 1.0], "s" "The time that each method advances by at once";
+        Stiffness "stiffness" "Stiffness" Number, [20.0], [0.1, 1e5], "N/kg" "The pull of the spring when it is stretched by 1 m, or of the star from 1 m away";
+        Damping "damping" "Damping" Number, [0.0], [0.0, 1000.0], "/s" "Drag on the weight, in proportion to its speed";
+        Amplitude "amplitude" "Amplitude" Number, [0.3], [0.01, 0.8], "m" "How far below its rest the weight is let go, at time 0";
+        Eccentricity "eccentricity" "Eccentricity" Number, [0.2], [0.0, 0.8], "" "Of the orbit at time 0. A circle has 0";
     }
 }
 
@@ -211,6 +235,9 @@ impl Setting {
             Self::SolidLength => actor.solid() == Solid::Capsule,
             Self::SolidExtent => actor.solid() == Solid::Box,
             Self::Hollow => !matches!(actor.solid(), Solid::Plane | Solid::Mesh),
+            Self::Linger => actor.number(Self::Foam) > 0.0,
+            Self::Damping | Self::Amplitude => actor.problem() == Problem::Spring,
+            Self::Eccentricity => actor.problem() == Problem::Orbit,
             _ => true,
         }
     }
