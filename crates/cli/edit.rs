@@ -38,6 +38,8 @@ pub(crate) enum Schema {
     Edit,
     /// The INBETWEEN_project extension of an animation
     Extension,
+    /// The INBETWEEN_project extension of a node, with every simulation setting
+    Node,
 }
 
 impl ConvertArgs {

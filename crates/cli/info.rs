@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use inbetween_core::{Document, FrameRate};
+use inbetween_core::{Document, FrameRate, Node, Role};
 use inbetween_formats::{GltfSource, Opened};
 use serde_json::{Value, json};
 
@@ -66,6 +66,9 @@ fn summarise(args: &Args, Opened { document, notices, .. }: &Opened) -> Value {
         "images": document.images.len(),
         "cameras": document.cameras.len(),
         "lights": document.lights.len(),
+        "simulated": Value::from_iter(document.nodes.iter().enumerate().filter_map(|(id, node)| {
+            Some(json!({"node": id, "name": node.name, "role": node.actor.as_ref()?.role()}))
+        })),
         "extensions": source["extensionsUsed"].as_array().cloned().unwrap_or_default(),
         "clips": Value::from_iter(clips),
         "notices": Value::from_iter(notices),
@@ -103,6 +106,16 @@ fn describe(
                 text.replace(char::is_control, " ")
             )?;
         }
+    }
+    let roles = Role::ALL.into_iter().filter_map(|role| {
+        let has_it = |node: &&Node| node.actor.as_ref().is_some_and(|actor| actor.role() == role);
+        let count = document.nodes.iter().filter(has_it).count();
+        let plural = if count == 1 || role.name().ends_with('s') { "" } else { "s" };
+        (count > 0).then(|| format!("{count} {}{plural}", role.name()))
+    });
+    let roles = Vec::from_iter(roles).join(", ");
+    if !roles.is_empty() {
+        writeln!(out, "{:<14} {roles}", "simulated")?;
     }
     writeln!(out, "{:<14} {}", "clips", document.clips.len())?;
     let labels: Vec<_> = (0..document.clips.len()).map(|clip| document.clip_label(clip)).collect();

@@ -29,7 +29,8 @@ mod track;
 mod transform;
 
 pub use actor::{
-    Actor, Behaviour, Drawing, Entry, Field, Origin, Problem, Role, Setting, SettingKind, Solid,
+    Actor, Behaviour, Drawing, Entry, Field, Link, Origin, Problem, Role, Setting, SettingKind,
+    Solid, source_loop,
 };
 pub use bounds::{Aabb, Reach};
 pub use clip::{Audio, Clip, Marker, Motion};

@@ -178,13 +178,14 @@ impl Property {
         self.names().1
     }
 
-    fn is_setting(self, kind: SettingKind) -> bool {
-        matches!(self, Self::Setting(_, setting) if setting.entry().kind == kind)
+    pub fn setting_kind(self) -> Option<SettingKind> {
+        let Self::Setting(_, setting) = self else { return None };
+        Some(setting.entry().kind)
     }
 
     pub fn is_color(self) -> bool {
         use MaterialField::{BaseColor, Emissive, Specular};
-        self.is_setting(SettingKind::Color)
+        self.setting_kind() == Some(SettingKind::Color)
             || matches!(
                 self,
                 Self::Material(_, BaseColor | Emissive | Specular)
@@ -194,7 +195,7 @@ impl Property {
 
     /// Whether its numbers are radians, which people see as degrees.
     pub fn is_angle(self) -> bool {
-        self.is_setting(SettingKind::Angle)
+        self.setting_kind() == Some(SettingKind::Angle)
             || matches!(
                 self,
                 Self::Rotation(_)
@@ -211,6 +212,9 @@ impl Property {
         let label = |component: usize| match self {
             Self::Weights(node) => document.target_label(node, component),
             _ if count == 1 => String::new(),
+            Self::Setting(_, crate::Setting::Growth) => {
+                ["Birth", "Middle", "Death"][component].into()
+            }
             _ if self.is_color() => ["R", "G", "B", "A"][component].into(),
             _ => ["X", "Y", "Z"][component].into(),
         };

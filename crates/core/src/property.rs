@@ -126,6 +126,14 @@ impl Property {
         matches!(self, Self::Warp | Self::Path(_) | Self::Stretch(..))
     }
 
+    /// Whether it jumps from key to key.
+    pub fn is_stepped(self) -> bool {
+        match self {
+            Self::Setting(_, setting) => setting.is_stepped(),
+            _ => matches!(self, Self::Visible(_)),
+        }
+    }
+
     /// How many numbers the value has, or `None` if the document has no such property.
     pub fn width(self, document: &Document) -> Option<usize> {
         self.rest(document).map(|value| value.len())

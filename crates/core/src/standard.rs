@@ -26,7 +26,7 @@ pub struct Standard {
 /// The glTF channels that a track has a say in.
 pub fn driven_by(track: &Track) -> Vec<Property> {
     match track.property {
-        Property::Warp => Vec::new(),
+        Property::Warp | Property::Setting(..) => Vec::new(),
         Property::Stretch(node, _) => vec![Property::Scale(node)],
         Property::Path(node) => {
             let turns = track.spline.as_ref().is_some_and(|spline| spline.route().turns);
@@ -53,8 +53,10 @@ pub fn standard_channels(document: &Document, clip: &Clip) -> Result<Vec<Standar
     let goes_on = |track: &&Track| track.is_extrapolated() || track.span()[1] >= duration;
     // In glTF a clip ends with its last key, so one channel may have to hold until the end.
     let lightest = feeders.iter().min_by_key(|(_, tracks)| tracks[0].key_count());
+    let may_outlast = clip.length.is_some()
+        || clip.tracks.iter().any(|track| matches!(track.property, Property::Setting(..)));
     let lengthened = lightest
-        .filter(|_| clip.length.is_some() && !feeders.values().flatten().any(goes_on))
+        .filter(|_| may_outlast && !feeders.values().flatten().any(goes_on))
         .map(|(&property, _)| property);
     let scene = std::cell::LazyCell::new(|| Scale::of(document));
     let channel = |(&property, tracks): (&Property, &Vec<&Track>)| {

@@ -125,7 +125,11 @@ pub fn read_named_file(edit: &mut Edit, folder: &Path) -> Result<Vec<Notice>, Er
     Ok(Vec::new())
 }
 
-/// The JSON schema of an edit, and that of the extension that we save.
-pub fn schemas() -> [Value; 2] {
-    [schemars::schema_for!(Edit), schemars::schema_for!(crate::gltf::ClipData)].map(Into::into)
+/// The JSON schema of an edit, and those of the extension that we save: on an animation, and on a node.
+pub fn schemas() -> [Value; 3] {
+    [
+        schemars::schema_for!(Edit).into(),
+        schemars::schema_for!(crate::gltf::ClipData).into(),
+        crate::gltf::node_schema(),
+    ]
 }

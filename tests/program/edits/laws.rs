@@ -60,6 +60,12 @@ fn described(document: &Document) -> Vec<String> {
             node.meter,
         );
         lines.push(format!("{} {rest:?} {} {joints:?}", node.name, node.children.len()));
+        lines.extend(node.actor.clone().map(|mut actor| {
+            for link in [&mut actor.source, &mut actor.model] {
+                *link = link.map(|linked| number(Kind::Node, linked));
+            }
+            format!("{actor:?}")
+        }));
         lines.extend(node.light.map(|light| format!("{:?}", document.lights[light])));
         lines.extend(node.camera.map(|camera| format!("{:?}", document.cameras[camera])));
         for primitive in node.mesh.iter().flat_map(|&mesh| &document.meshes[mesh].primitives) {
@@ -107,7 +113,11 @@ fn described(document: &Document) -> Vec<String> {
 pub(super) fn holds_for(first: Document, seed: u64, count: usize, path: &Path) {
     let (mut rng, mut document, mut steps) =
         (fastrand::Rng::with_seed(seed), first.clone(), Vec::new());
-    let other = example(["bouncing-ball", "twist"][seed as usize % 2]);
+    let other = match seed % 3 {
+        0 => example("bouncing-ball"),
+        1 => example("twist"),
+        _ => actors::fireworks_at(&path.with_file_name("fireworks.glb")),
+    };
     for step in 1..=count {
         let (edit, before) = (random::edit(&mut rng, &document, &other), document.clone());
         // An edit must survive being written down, as the journal writes it.

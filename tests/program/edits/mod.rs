@@ -1,5 +1,6 @@
 //! Edits and saving, through the libraries.
 
+mod actors;
 mod curves;
 mod laws;
 mod lighting;

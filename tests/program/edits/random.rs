@@ -1,7 +1,7 @@
 //! Edits of every kind, made up to suit a document.
 
 use fastrand::Rng;
-use inbetween_core::{Owner, edit::Address};
+use inbetween_core::{Owner, SettingKind, edit::Address};
 
 use super::*;
 
@@ -17,7 +17,9 @@ fn merged(mut edit: Value, more: impl serde::Serialize) -> Value {
 /// `None` if the document has nothing for the kind that was drawn. `other` is there to be imported.
 pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Option<Edit> {
     let nodes = Vec::from_iter(document.scene_nodes(document.default_scene));
-    let (node, clip) = (any(rng, &nodes), rng.choice(0..document.clips.len()));
+    let actors = Vec::from_iter(document.actors(document.default_scene).iter().map(|it| it.0));
+    let among = if actors.is_empty() || rng.u8(..3) > 0 { &nodes } else { &actors };
+    let (node, clip) = (any(rng, among), rng.choice(0..document.clips.len()));
     let time = if rng.bool() { rng.u8(..40) as f32 / 30.0 } else { 1.5 * rng.f32() };
     let (share, flag, name) = (rng.f32(), rng.bool(), ["A", "é \"動\" \\", "B 2"][rng.usize(..3)]);
     let keyed = |rng: &mut Rng| {
@@ -42,7 +44,14 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
         let (is_rotation, [least, most]) = (property.name() == "rotation", property.limits());
         let width = if is_rotation && rng.bool() { 3 } else { property.width(document)? };
         let number = |_| {
-            (if is_rotation { 9.0 * rng.f32() - 2.0 } else { 0.3 + rng.f32() }).clamp(least, most)
+            let number = match property.setting_kind() {
+                Some(SettingKind::Whole | SettingKind::Flag | SettingKind::Choice(_)) => {
+                    rng.u8(..8).into()
+                }
+                _ if is_rotation => 9.0 * rng.f32() - 2.0,
+                _ => 0.3 + rng.f32(),
+            };
+            number.clamp(least, most)
         };
         Some(merged(
             json!({"value": Vec::from_iter((0..width).map(number))}),
@@ -51,7 +60,7 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
     };
     let pick =
         |rng: &mut Rng, words: &str| any(rng, &Vec::from_iter(words.split(' ').map(String::from)));
-    let json = match rng.u8(..48) {
+    let json = match rng.u8(..60) {
         0..8 => merged(json!({"op": "set-key", "clip": clip?, "time": time}), valued(rng)?),
         8..10 => merged(json!({"op": "set-value"}), valued(rng)?),
         10 => merged(json!({"op": "insert-key", "time": time}), keyed(rng)?),
@@ -137,6 +146,18 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
         }
         45..47 => {
             json!({"op": "set-lighting", "patch-size": any(rng, &[None, Some(0.0), Some(share)])?, "adaptive": rng.bool().then_some(flag)})
+        }
+        47..51 => {
+            let role = pick(rng, "emitter emitter emitter collider force ocean integrators");
+            json!({"op": "set-role", "node": node?, "role": role.filter(|_| share < 0.85)})
+        }
+        51..59 => {
+            let (link, target) = match rng.u8(..3) {
+                0 => ("source", any(rng, if flag { &actors } else { &nodes })),
+                1 => ("model", any(rng, &nodes)),
+                _ => ("clip", clip),
+            };
+            json!({"op": "set-links", "node": any(rng, &actors)?, link: target.filter(|_| share < 0.85)})
         }
         _ => json!({"op": "rename-clip", "clip": clip?, "name": name}),
     };

@@ -97,7 +97,7 @@ fn a_script_reads_the_same_however_it_was_saved_and_names_files_from_its_own_fol
 #[test]
 fn the_manual_s_schemas_are_current_and_its_scripts_run() {
     let (folder, docs) = (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("docs"));
-    for name in ["edit", "extension"] {
+    for name in ["edit", "extension", "node"] {
         let kept = fs::read_to_string(docs.join(format!("schemas/{name}.schema.json"))).unwrap();
         assert!(
             folder.run(&format!("schema {name}")) == kept,

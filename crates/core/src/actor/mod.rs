@@ -1,17 +1,22 @@
 //! The part that a node plays in a simulation, and its settings.
 
 mod choices;
+mod links;
 mod settings;
 
 use glam::{Vec3, Vec4};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 pub use self::{
     choices::{Behaviour, Drawing, Field, Origin, Problem, Solid},
+    links::{Link, source_loop},
     settings::{Entry, Setting, SettingKind},
 };
 use crate::{Document, NodeId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Role {
     Emitter,
     Force,

@@ -13,7 +13,7 @@ use crate::{
 pub struct Stale {
     /// Something changed, so poses must be found again.
     pub poses: bool,
-    /// Objects came, went, or changed their name or parent.
+    /// Objects came, went, or changed their name, parent or role.
     pub objects: bool,
     /// Clips came or went, so their places may have changed.
     pub clips: bool,
@@ -99,9 +99,10 @@ impl Change {
         match self {
             Self::Nodes(splice) => {
                 splice.swap(&mut document.nodes);
+                let role = |node: &Node| node.actor.as_ref().map(|actor| actor.role());
                 let differs = |(old, new): (&Node, &Node)| {
-                    (&old.name, old.parent, &old.children, old.deleted)
-                        != (&new.name, new.parent, &new.children, new.deleted)
+                    (&old.name, old.parent, &old.children, old.deleted, role(old))
+                        != (&new.name, new.parent, &new.children, new.deleted, role(new))
                 };
                 stale.objects |=
                     splice.items.iter().zip(&document.nodes[splice.range.clone()]).any(differs);
@@ -172,10 +173,11 @@ pub(super) struct Draft<'a> {
 const OVERFLOW: &str =
     "it would make a key's numbers infinite, or put a handle's weight outside 0 to 1";
 
-/// Visibility is on or off, and nothing between.
+/// A flag or a choice has nothing between its values.
 fn tidy(property: Property, keys: &mut [Key]) {
-    for key in keys.iter_mut().filter(|_| matches!(property, Property::Visible(_))) {
-        *key = Key::new(key.time, f32::from(key.value >= 0.5), Tangent::Stepped);
+    let [least, most] = property.limits();
+    for key in keys.iter_mut().filter(|_| property.is_stepped()) {
+        *key = Key::new(key.time, key.value.max(least).min(most).round(), Tangent::Stepped);
     }
 }
 
@@ -234,7 +236,7 @@ impl Draft<'_> {
         place: Option<usize>,
         mut track: Track,
     ) -> Outcome {
-        if let (Property::Visible(_), Keys::Curves(_)) = (track.property, &track.keys) {
+        if let (true, Keys::Curves(_)) = (track.property.is_stepped(), &track.keys) {
             let mut curves = track.to_curves();
             tidy(track.property, &mut curves.curves[0].keys);
             track.keys = curves.into();

@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::{Change, Draft, LATEST, Outcome, Ref, change::Splice, key_time, unique_name, within};
 use crate::{
-    Audio, Clip, Curve, Curves, Key, Keys, Marker, Property, Route, Spline, Tangent, Track,
+    Audio, Clip, Curve, Curves, Key, Keys, Link, Marker, Property, Route, Spline, Tangent, Track,
     same_time,
 };
 
@@ -64,6 +64,10 @@ impl Draft<'_> {
     pub(super) fn delete_clip(&mut self, clip: &Ref) -> Outcome {
         let clip = clip.clip(self.document)?;
         self.push(Change::Clips(Splice::new(clip..clip + 1, [])));
+        self.relink(|link, id| match link {
+            Link::Clip if id >= clip => (id > clip).then(|| id - 1),
+            _ => Some(id),
+        });
         Ok(())
     }
 

@@ -1,11 +1,15 @@
 //! Putting one document's objects after another's.
 
 use super::{Change, Draft, Outcome, Ref, change::Splice, unique_name};
-use crate::{Birth, Document, Kind, Node};
+use crate::{Birth, Document, Kind, Link, Node};
 
 /// A node that refers to other objects than it did.
 pub(super) fn renumbered(node: &Node, new: impl Fn(Kind, usize) -> usize) -> Node {
+    let mut actor = node.actor.clone();
+    let linked = |link, id| Some(if link == Link::Clip { id } else { new(Kind::Node, id) });
+    actor.iter_mut().for_each(|actor| actor.relink(linked));
     Node {
+        actor,
         parent: node.parent.map(|parent| new(Kind::Node, parent)),
         children: node.children.iter().map(|&child| new(Kind::Node, child)).collect(),
         mesh: node.mesh.map(|mesh| new(Kind::Mesh, mesh)),
@@ -43,6 +47,9 @@ impl Draft<'_> {
             .iter()
             .map(|node| renumbered(node, |kind, id| id + first[kind as usize]))
             .collect();
+        for actor in other.nodes.iter_mut().flat_map(|node| &mut node.actor) {
+            actor.clip = actor.clip.map(|clip| clip + self.document.clips.len());
+        }
         other
             .skins
             .iter_mut()

@@ -7,8 +7,8 @@ use super::{
     key_time,
 };
 use crate::{
-    Curve, Curves, IN, Key, Keys, Lane, Mirror, OUT, Property, RotationOrder, Tangent, Track,
-    Transform, curve::split, same_time,
+    Curve, Curves, IN, Key, Keys, Lane, Mirror, OUT, Property, RotationOrder, SettingKind, Tangent,
+    Track, Transform, curve::split, same_time,
 };
 
 /// A key that is interpolated as its neighbours are.
@@ -96,6 +96,12 @@ pub(super) fn check_value(
     if !numbers.iter().all(|number| number.is_finite()) {
         return Err("\"value\" must be within ±3.4e38".into());
     }
+    if let Some(SettingKind::Whole | SettingKind::Flag | SettingKind::Choice(_)) =
+        property.setting_kind()
+        && let Some(number) = numbers.iter().find(|number| number.fract() != 0.0)
+    {
+        return Err(format!("\"value\" is {number}, but {} needs a whole number", property.name()));
+    }
     numbers
         .iter()
         .try_for_each(|&number| super::within("value", number, property.limits()).map(drop))
@@ -110,7 +116,8 @@ impl Draft<'_> {
         value: &Value,
     ) -> Outcome {
         let (clip, property) = (clip.clip(self.document)?, address.property(self.document)?);
-        let (component, numbers) = (address.component(self.document, property)?, value.numbers());
+        let (component, numbers) =
+            (address.component(self.document, property)?, value.numbers(property)?);
         check_value(property, property.width(self.document).unwrap_or(0), component, &numbers)?;
         self.key(clip, property, component, key_time(time)?, &numbers)
     }

@@ -4,6 +4,7 @@
 //! An edit is carried out as a list of exchanges, each of which swaps a part of the document with a
 //! part that it holds. Swapping again undoes it exactly, and costs only what was changed.
 
+mod actors;
 mod address;
 mod change;
 mod clips;
@@ -152,6 +153,8 @@ impl Draft<'_> {
                 *mirror,
             ),
             SetValue { address, value } => self.set_value(address, value),
+            SetRole { node, role } => self.set_role(node, *role),
+            SetLinks { node, source, model, clip } => self.set_links(node, [source, model, clip]),
             SetLighting { patch_size, adaptive } => self.set_lighting(*patch_size, *adaptive),
             Add { kind, name, parent, position, scene } => {
                 self.add(*kind, name.as_deref(), parent.as_ref(), *position, scene.as_ref())

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Affine3A;
 
 use super::{Change, Draft, Outcome, Ref, change::Splice, unique_name};
-use crate::{Birth, Document, Kind, Node, NodeId, Owner, Scene, Track, Transform};
+use crate::{Birth, Document, Kind, Link, Node, NodeId, Owner, Scene, Track, Transform};
 
 /// The materials, lights and cameras that some node shows.
 fn in_use(document: &Document) -> BTreeSet<Owner> {
@@ -102,6 +102,7 @@ impl Draft<'_> {
             }
             self.change_node(node, |node| *node = Node { deleted: true, ..Node::default() });
         }
+        self.relink(|link, id| (link == Link::Clip || !gone.contains(&id)).then_some(id));
         let mut orphans = &used - &in_use(self.document);
         orphans.extend(gone.into_iter().map(Owner::Node));
         for clip in 0..self.document.clips.len() {

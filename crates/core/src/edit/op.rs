@@ -6,8 +6,11 @@ use bytes::Bytes;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Addition, Address, Ref, Scope, Selection};
-use crate::{Clip, Document, Easing, Extrapolation, Key, RotationOrder, Route, Tangent};
+use super::{Addition, Address, Outcome, Ref, Scope, Selection};
+use crate::{
+    Clip, Document, Easing, Extrapolation, Key, Property, Role, RotationOrder, Route, SettingKind,
+    Tangent,
+};
 
 /// One change to a glTF scene. Units are metres, seconds and radians.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -182,6 +185,26 @@ pub enum Edit {
         address: Address,
         value: Value,
     },
+    /// Gives a node a role in the simulations, with every setting at its default. The settings of
+    /// any other role that it had go, with their keys.
+    SetRole {
+        node: Ref,
+        /// Without it, none.
+        role: Option<Role>,
+    },
+    /// Chooses what an emitter or a collider refers to. What it leaves out stays, and null clears.
+    SetLinks {
+        node: Ref,
+        /// The emitter whose deaths or impacts it follows, or the node whose meshes emit or collide.
+        #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+        source: Option<Option<Ref>>,
+        /// The node whose meshes each particle is a copy of.
+        #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+        model: Option<Option<Ref>>,
+        /// The clip that those copies play.
+        #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+        clip: Option<Option<Ref>>,
+    },
     /// Chooses how surfaces are divided to solve for bounced light. What it leaves out stays.
     SetLighting {
         /// In metres. Zero leaves it to the scene.
@@ -249,6 +272,11 @@ pub enum Edit {
     DeleteAudio { clip: Ref },
 }
 
+/// Tells a field that is null from one that is left out.
+fn given<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Option<Ref>>, D::Error> {
+    Option::deserialize(field).map(Some)
+}
+
 impl Edit {
     /// Whether it may take long enough that a window should not wait for it.
     pub fn is_slow(&self) -> bool {
@@ -257,20 +285,36 @@ impl Edit {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "a \"value\" must be a number, a list of numbers, or true or false")]
+#[serde(
+    untagged,
+    expecting = "a \"value\" must be a number, a list of numbers, true or false, or the name of a choice"
+)]
 pub enum Value {
     Flag(bool),
     Number(f32),
     Numbers(Vec<f32>),
+    Choice(String),
 }
 
 impl Value {
-    pub(super) fn numbers(&self) -> Vec<f32> {
-        match self {
+    pub(super) fn numbers(&self, property: Property) -> Outcome<Vec<f32>> {
+        Ok(match self {
             Self::Flag(flag) => vec![f32::from(*flag)],
             Self::Number(number) => vec![*number],
             Self::Numbers(numbers) => numbers.clone(),
-        }
+            Self::Choice(wanted) => {
+                let name = property.name();
+                let Some(SettingKind::Choice(names)) = property.setting_kind() else {
+                    return Err(format!(
+                        "\"value\" is the text {wanted:?}, but {name} is no choice"
+                    ));
+                };
+                let place = names.iter().position(|it| it == wanted).ok_or_else(|| {
+                    format!("{name} cannot be {wanted:?}, only {}", names.join(", "))
+                })?;
+                vec![place as f32]
+            }
+        })
     }
 }
 

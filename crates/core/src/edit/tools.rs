@@ -6,8 +6,8 @@ use glam::{Quat, Vec3};
 
 use super::{Draft, Outcome, Scope, address::Picked, key_time, within};
 use crate::{
-    Curve, Curves, FrameRate, IN, Interpolation, Key, Keys, Motion, OUT, Property, RotationOrder,
-    Samples, Tangent, Track, curve::MOST_KEYS, driven_by,
+    Curve, Curves, FrameRate, IN, Interpolation, Key, Keys, Motion, OUT, RotationOrder, Samples,
+    Tangent, Track, curve::MOST_KEYS, driven_by,
 };
 
 impl Draft<'_> {
@@ -231,7 +231,11 @@ impl Draft<'_> {
         let playing = || owner.tracks.iter().filter(|track| !track.muted);
         if scope.keys.is_none() && playing().any(|track| track.property.needs_keys()) {
             let (times, mut baked) = (frames([0.0, duration])?, Vec::new());
-            for property in std::collections::BTreeSet::from_iter(playing().flat_map(driven_by)) {
+            let settings =
+                playing().map(|track| track.property).filter(|it| it.setting_kind().is_some());
+            for property in
+                std::collections::BTreeSet::from_iter(playing().flat_map(driven_by).chain(settings))
+            {
                 let motion = property.node().map(|node| Motion::new(document, owner, node));
                 let value = |&time: &f32| {
                     let placed = motion.iter().flat_map(|motion| {
@@ -243,11 +247,8 @@ impl Draft<'_> {
                         |(_, value)| value,
                     )
                 };
-                let interpolation = if matches!(property, Property::Visible(_)) {
-                    Interpolation::Step
-                } else {
-                    Interpolation::Linear
-                };
+                let interpolation =
+                    if property.is_stepped() { Interpolation::Step } else { Interpolation::Linear };
                 let samples = Samples {
                     interpolation,
                     values: times.iter().flat_map(value).collect(),

@@ -31,7 +31,7 @@ impl Draft<'_> {
             return Err(format!("{} has no rest value. Key it in a clip", property.name()));
         }
         let (component, mut numbers) =
-            (address.component(self.document, property)?, value.numbers());
+            (address.component(self.document, property)?, value.numbers(property)?);
         let (mut rest, order) =
             (property.rest(self.document).unwrap_or_default(), RotationOrder::default());
         check_value(property, rest.len(), component, &numbers)?;

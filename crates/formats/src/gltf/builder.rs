@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
-use super::container;
+use super::{container, project};
 
 const VERTEX_BUFFER: u32 = 34_962;
 const INDEX_BUFFER: u32 = 34_963;
@@ -100,6 +100,13 @@ impl GltfBuilder {
         {
             self.add("extensionsUsed", name.into());
         }
+    }
+
+    /// Gives a node its role in the simulations. The actor's clip is an index of an animation.
+    pub fn actor(&mut self, node: usize, actor: &inbetween_core::Actor) {
+        self.declare(project::NAME);
+        self.json["extensions"][project::NAME]["version"] = project::VERSION.into();
+        super::save::patch_actor(&mut self.json["nodes"][node], None, Some(actor));
     }
 
     pub(crate) fn adopt(&mut self, parent: usize, child: usize) {

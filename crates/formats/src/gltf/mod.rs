@@ -4,6 +4,7 @@
 //! dropped and every fault has a path.
 
 mod accessor;
+mod actors;
 mod animation;
 mod buffers;
 mod builder;
@@ -40,6 +41,7 @@ use self::{
 };
 use crate::{Error, Opened};
 
+pub(crate) use actors::schema as node_schema;
 pub use builder::{Element, GltfBuilder};
 pub(crate) use project::ClipData;
 pub use save::{save, saves_as_binary};
@@ -147,9 +149,13 @@ fn read_document(
     if let Some(own) = root.extension(project::NAME).filter(|_| is_newer) {
         notices.add(own, "a later release saved this file; its curves are kept but not read, and its plain channels are played");
     }
+    let mut actors = Vec::new();
     if !is_newer {
         lighting::read(root, &mut document, notices);
+        actors = actors::read(root, notices);
     }
+    // Tracks need to know the roles, and links to know the clips.
+    document.nodes.iter_mut().zip(&actors).for_each(|(node, actor)| node.actor.clone_from(actor));
     let baselines = root.each("animations", |json| {
         animation::read(
             json,
@@ -161,6 +167,9 @@ fn read_document(
         )
     })?;
     document.clips = baselines.iter().filter_map(|baseline| baseline.clip.clone()).collect();
+    let clip_of = |index| document.clips.iter().position(|clip| clip.origin == Some((0, index)));
+    actors::mend(root, &mut actors, clip_of, notices);
+    document.nodes.iter_mut().zip(actors).for_each(|(node, actor)| node.actor = actor);
     nodes::free_animated(root, &mut document, notices)?;
     Ok((document, baselines))
 }

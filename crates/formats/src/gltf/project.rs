@@ -23,7 +23,7 @@ pub(super) const VERSION: u64 = 1;
 
 /// The INBETWEEN_project extension of a glTF animation. The same extension on the file's root holds
 /// {"version": 1} and any "lighting" settings; on a light, {"sky": true}; and on a node,
-/// {"meter": true}.
+/// {"meter": true} or a role in the simulations, which has a schema of its own.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(title = "INBETWEEN_project")]
 #[serde(default)]
@@ -193,6 +193,8 @@ pub(super) fn read(
         notices.add(own, "another program has changed some of the clip's channels; they are played in place of the curves that they were made from");
         // A warp, a path or a stretch has a say in several channels, which stand or fall together.
         if own_tracks().any(|track| track.property.needs_keys()) {
+            let settings = own_tracks().filter(|track| track.property.setting_kind().is_some());
+            clip.tracks.extend(settings.cloned());
             return Some(clip);
         }
     }

@@ -73,8 +73,9 @@ impl<'a> Draft<'a> {
             .collect()
     }
 
-    pub(super) fn patch_clips(&mut self, sources: Vec<Animations>) -> Result<(), String> {
-        let (mut written, mut next) = (Vec::new(), 0);
+    /// Returns the index of each clip's animation.
+    pub(super) fn patch_clips(&mut self, sources: Vec<Animations>) -> Result<Vec<usize>, String> {
+        let (mut written, mut places, mut next) = (Vec::new(), Vec::new(), 0);
         let unedited: Vec<bool> =
             self.document.clips.iter().map(|clip| self.is_unedited(clip)).collect();
         // The file's own animations are in order, and come first.
@@ -110,13 +111,14 @@ impl<'a> Draft<'a> {
             {
                 self.write_clip(clip, &mut json, source)?;
             }
+            places.push(written.len());
             written.push(json);
         }
         skip_to(self, &mut written, next..sources[0].json.len());
         if written != sources[0].json {
             set_list(&mut self.json, "animations", written);
         }
-        Ok(())
+        Ok(places)
     }
 
     fn aims_at_deleted(&self, animation: &mut Value) -> bool {

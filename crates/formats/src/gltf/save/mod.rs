@@ -3,6 +3,7 @@
 //! Imported files are put after it, objects and clips are patched, whatever that left unused is
 //! swept out, and last the bytes are laid out. Until the sweep, every index is the document's own.
 
+mod actors;
 mod clips;
 mod companions;
 mod merge;
@@ -18,6 +19,7 @@ use bytes::Bytes;
 use inbetween_core::Document;
 use serde_json::{Value, json};
 
+pub(super) use self::actors::patch_actor;
 use self::references::List;
 use super::{GltfSource, container, json::Json, project::is_newer};
 use crate::{Error, Notice, file, text::to_json};
@@ -127,7 +129,8 @@ impl<'a> Draft<'a> {
         let animations = draft.merge_sources()?;
         let used = references::census(&mut draft.json);
         draft.patch_objects();
-        draft.patch_clips(animations)?;
+        let animations = draft.patch_clips(animations)?;
+        draft.patch_actors(&animations);
         draft.patch_lighting();
         let embeds = binary && !container::is_binary(&source.bundle.bytes);
         if embeds {

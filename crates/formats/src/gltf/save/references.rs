@@ -1,4 +1,5 @@
-//! Every place where glTF, or an extension that we know, holds an index.
+//! Every place where glTF, or an extension that we know, holds an index. The one index of an
+//! animation, a role's "clip", is written once the animations are, in `actors.rs`.
 
 use inbetween_core::Kind;
 use serde_json::Value;
@@ -73,7 +74,7 @@ pub(super) fn are_known(extension: &str) -> bool {
 }
 
 /// The objects that refer, the path within one (`*` is any item or member), and what it refers into.
-const PLACES: [(&str, &str, List); 35] = [
+const PLACES: [(&str, &str, List); 37] = [
     ("scenes", "nodes/*", Nodes),
     ("nodes", "children/*", Nodes),
     ("nodes", "mesh", Meshes),
@@ -81,6 +82,8 @@ const PLACES: [(&str, &str, List); 35] = [
     ("nodes", "camera", Cameras),
     ("nodes", "extensions/KHR_lights_punctual/light", Lights),
     ("nodes", "extensions/EXT_mesh_gpu_instancing/attributes/*", Accessors),
+    ("nodes", "extensions/INBETWEEN_project/*/source", Nodes),
+    ("nodes", "extensions/INBETWEEN_project/*/model", Nodes),
     ("skins", "joints/*", Nodes),
     ("skins", "skeleton", Nodes),
     ("skins", "inverseBindMatrices", Accessors),
