@@ -18,6 +18,7 @@ macro_rules! shaders {
 
 shaders! {
     SCAN: "gpu/scan.wgsl" imports ["common/launch.wgsl"];
+    SORT: "gpu/sort.wgsl" imports ["common/launch.wgsl"];
     DEFORM: "scene/deform.wgsl" imports [
         "common/direction.wgsl", "common/table.wgsl", "common/affine.wgsl"
     ];
@@ -25,6 +26,23 @@ shaders! {
         "common/direction.wgsl", "common/affine.wgsl", "render/view.wgsl", "render/tone.wgsl",
         "render/lighting.wgsl", "render/brdf.wgsl", "render/material.wgsl", "render/placed.wgsl"
     ];
+    COPIES: "render/copies.wgsl" imports [
+        "common/direction.wgsl", "common/affine.wgsl", "common/table.wgsl", "common/particle.wgsl",
+        "common/quaternion.wgsl", "render/view.wgsl", "render/tone.wgsl", "render/lighting.wgsl",
+        "render/brdf.wgsl", "render/material.wgsl", "render/placed.wgsl", "render/mesh.wgsl", "render/body.wgsl"
+    ];
+    SOLIDS: "render/solids.wgsl" imports [
+        "common/direction.wgsl", "common/table.wgsl", "common/particle.wgsl", "common/quaternion.wgsl",
+        "render/view.wgsl", "render/tone.wgsl", "render/lighting.wgsl", "render/brdf.wgsl", "render/body.wgsl",
+        "render/quad.wgsl"
+    ];
+    GATHER: "render/gather.wgsl" imports [
+        "common/launch.wgsl", "common/table.wgsl", "common/particle.wgsl", "render/sprite.wgsl"
+    ];
+    SPRITES: "render/sprites.wgsl" imports [
+        "common/table.wgsl", "render/view.wgsl", "render/lighting.wgsl", "render/sprite.wgsl", "render/quad.wgsl"
+    ];
+    VEIL: "render/veil.wgsl" imports ["render/screen.wgsl", "render/view.wgsl", "render/tone.wgsl"];
     BACKDROP: "render/backdrop.wgsl" imports [
         "render/screen.wgsl", "render/view.wgsl", "render/tone.wgsl", "render/lighting.wgsl"
     ];

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use glam::{Mat4, Vec3};
 use inbetween_core::{Deformer, Document, Moment, Part, Playing, Pose, Poser, Skinning, Topology};
 use inbetween_gpu::{Gpu, GpuError};
+use inbetween_scene::{Particle, Swarm};
 use inbetween_stage::{Probe, Stage, Volumes};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -16,6 +17,7 @@ use serde_json::{Value, json};
 use crate::{
     choice::{self, Choice},
     report,
+    simulation::{self, Runner},
 };
 
 #[derive(clap::Args)]
@@ -34,6 +36,8 @@ pub(crate) struct Args {
     /// Write one pose's meshes to a Wavefront .obj file instead
     #[arg(short, long, value_name = "OUT.obj", conflicts_with_all = ["volume", "vertex"])]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    simulation: simulation::Args,
 }
 
 fn vertex(text: &str) -> Result<(String, usize, usize), &'static str> {
@@ -51,7 +55,7 @@ struct Line<'a> {
     names: Vec<&'a str>,
     nodes: Vec<[f32; 16]>,
     meshes: Vec<PosedMesh>,
-    particles: [Value; 0],
+    particles: Vec<Living>,
     #[serde(skip_serializing_if = "Option::is_none")]
     volume: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +72,31 @@ struct PosedMesh {
     mesh: usize,
     #[serde(skip)]
     mirrored: bool,
+}
+
+/// One emitter's live particles, oldest first, in the world.
+#[derive(Serialize)]
+struct Living {
+    node: usize,
+    positions: Vec<[f32; 3]>,
+    ids: Vec<u64>,
+    velocities: Vec<[f32; 3]>,
+    sizes: Vec<f32>,
+    ages: Vec<f32>,
+}
+
+impl Living {
+    fn read(gpu: &Gpu, swarm: &Swarm) -> Result<Self, GpuError> {
+        let (ids, all): (_, Vec<Particle>) = swarm.read(gpu)?.into_iter().unzip();
+        Ok(Self {
+            node: swarm.node,
+            positions: all.iter().map(|particle| particle.position.into()).collect(),
+            ids,
+            velocities: all.iter().map(|particle| particle.velocity.into()).collect(),
+            sizes: all.iter().map(|particle| particle.size).collect(),
+            ages: all.iter().map(|particle| particle.age).collect(),
+        })
+    }
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -98,8 +127,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         .as_ref()
         .map(|wanted| find_vertex(args, document, &parts, wanted))
         .transpose()?;
-    let mut stage = match parts.iter().any(|part| part.deforms(document)).then(Gpu::headless) {
+    let simulates = args.output.is_none() && document.simulates(chosen.scene);
+    let deforms = parts.iter().any(|part| part.deforms(document));
+    let gpu = match (simulates || deforms).then(Gpu::headless) {
         None => None,
+        Some(Err(error)) if simulates => {
+            return Err(error).with_context(|| format!("{}: it cannot be simulated", in_file()));
+        }
         Some(Err(GpuError::NoAdapter)) => {
             report::notice(
                 &args.choice.file,
@@ -107,11 +141,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             );
             None
         }
-        Some(gpu) => Some(
-            gpu.and_then(|gpu| Stage::new(&gpu, chosen.document.clone(), chosen.scene))
-                .with_context(in_file)?,
-        ),
+        Some(gpu) => Some(gpu.with_context(in_file)?),
     };
+    let stage = gpu.as_ref().map(|gpu| Stage::new(gpu, chosen.document.clone(), chosen.scene));
+    let mut stage = stage.transpose().with_context(in_file)?;
+    let mut runner = (stage.as_mut().filter(|_| simulates))
+        .map(|stage| Runner::new(&args.simulation, &args.choice.file, stage));
 
     let times: Vec<Option<f64>> = if args.time.is_empty() {
         vec![None]
@@ -141,12 +176,19 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         if let Some(output) = &args.output {
             return Ok(inbetween_formats::write_whole(output, &to_obj(document, &meshes)?)?);
         }
+        let mut particles = Vec::new();
+        if let (Some(gpu), Some(stage), Some(runner)) = (&gpu, &mut stage, &mut runner) {
+            let simulated = runner.run(stage, &progress)?;
+            for swarm in &simulated.swarms {
+                particles.push(Living::read(gpu, swarm).with_context(in_file)?);
+            }
+        }
         let line = Line {
             time,
             names: document.nodes.iter().map(|node| node.name.as_str()).collect(),
             nodes: pose.worlds.iter().map(|&world| Mat4::from(world).to_cols_array()).collect(),
             meshes,
-            particles: [],
+            particles,
             volume: args.volume.then(|| {
                 Volumes::measure(document, &parts, &moment).map_or(Value::Null, describe_volumes)
             }),

@@ -34,6 +34,8 @@ pub(crate) struct Args {
     /// In pixels
     #[arg(long, value_name = "WxH", value_parser = size, default_value = "1280x720")]
     pub(super) size: [u32; 2],
+    #[command(flatten)]
+    pub(super) simulation: crate::simulation::Args,
 
     /// Look through a node's camera [default: a view that frames the whole clip]
     #[arg(long, value_name = "NODE", help_heading = "View", conflicts_with_all = ["view", "orbit", "follow", "zoom"])]

@@ -15,7 +15,10 @@ use self::{
     args::{Extra, Lit, Usual},
     lit::Lighter,
 };
-use crate::report;
+use crate::{
+    report,
+    simulation::{self, Runner},
+};
 
 /// A longer clip is more likely a damaged file than a wish.
 const MOST_FRAMES_UNASKED: i64 = 1_000_000;
@@ -55,7 +58,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let playing = if args.rest { Playing::Rest } else { chosen.moment.playing };
     let rate = args.fps.map_or_else(|| playing.frame_rate(document), FrameRate);
     focus.aids.rate = rate;
-    let duration = playing.duration(document);
+    let simulates = document.simulates(chosen.scene);
+    let duration = if args.rest { 0.0 } else { playing.running_time(document, chosen.scene) };
     let [first, last] = frames(args, kind, rate, duration);
     if args.frames.is_none() && last - first > MOST_FRAMES_UNASKED {
         return Err(report::bad_call(format!(
@@ -63,7 +67,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             in_file()
         )));
     }
-    if args.frames.is_some() && last > rate.frame(duration) + 1 {
+    if args.frames.is_some() && !simulates && last > rate.frame(duration) + 1 {
         report::notice(
             &args.choice.file,
             format!(
@@ -102,9 +106,18 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let still = (args.time.is_some() || (kind == OutputKind::Still && args.frames.is_none()))
         && args.trail.is_empty()
         && args.onion_skins == 0;
+    let mut runner =
+        simulates.then(|| Runner::new(&args.simulation, &args.choice.file, &mut stage));
+    let progress = report::progress("Rendering", (last - first + 1) as u64);
     stage.seek(&moment(0));
-    let hull = if still || followed.is_some() {
+    let hull = if camera.is_some() {
         stage.hull(&focus)
+    } else if still || followed.is_some() {
+        runner.as_mut().map(|runner| runner.run(&mut stage, &progress)).transpose()?;
+        stage.hull(&focus)
+    } else if simulates {
+        simulation::waiting(duration, &progress, || stage.hull_while_simulating(duration, &focus))
+            .with_context(in_file)?
     } else {
         stage.hull_over(playing, &focus)
     };
@@ -122,9 +135,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         .with_context(in_file)?;
 
     let mut canvases: Vec<Canvas> = panes.iter().map(|_| Canvas::default()).collect();
-    let progress = report::progress("Rendering", (last - first + 1) as u64);
+    progress.reset_eta();
     for frame in progress.wrap_iter(first..=last) {
         stage.seek(&moment(frame));
+        runner.as_mut().map(|runner| runner.run(&mut stage, &progress)).transpose()?;
         let eye = eye_now(&stage);
         let pictures = panes.iter().zip(&mut canvases).map(|(&(skinning, width), canvas)| {
             let view = View { eye, skinning, display: display(args), focus: focus.clone() };

@@ -3,6 +3,7 @@
 //! Units are metres, seconds and radians, with Y up and right-handed axes, as in glTF.
 
 mod actor;
+mod body;
 mod bounds;
 mod clip;
 mod curve;
@@ -32,6 +33,7 @@ pub use actor::{
     Actor, Behaviour, Drawing, Entry, Field, Link, Origin, Problem, Role, Setting, SettingKind,
     Solid, source_loop,
 };
+pub use body::{Body, Model};
 pub use bounds::{Aabb, Reach};
 pub use clip::{Audio, Clip, Marker, Motion};
 pub use curve::{

@@ -42,6 +42,16 @@ impl Part {
         self.skin.is_some() || !self.geometry(document).targets.is_empty()
     }
 
+    /// A mirrored skeleton turns its skin's triangles over. The first vertex speaks for them all.
+    pub fn skin_mirrors(&self, document: &Document, pose: &Pose) -> bool {
+        let Some(skin) = self.skin.map(|skin| &document.skins[skin]) else { return false };
+        self.geometry(document).influences_on(0).next().is_some_and(|(joint, _)| {
+            pose.worlds[skin.joints[joint]].matrix3.determinant()
+                * skin.inverse_binds[joint].matrix3.determinant()
+                < 0.0
+        })
+    }
+
     /// For each copy of the part, the matrix from its deformed vertices to the world. Skinning
     /// already ends in the world, so a skinned part has one copy, and ignores its node.
     pub fn placements<'a>(

@@ -32,6 +32,12 @@ impl Playing {
         self.clips(document).iter().map(Clip::duration).fold(0.0, f64::max)
     }
 
+    /// How long a scene plays for. With no clip to say, one that simulates runs for five seconds.
+    pub fn running_time(self, document: &Document, scene: usize) -> f64 {
+        let keyed = self.duration(document);
+        if keyed == 0.0 && document.simulates(scene) { 5.0 } else { keyed }
+    }
+
     /// The rate of the clip with the most keys.
     pub fn frame_rate(self, document: &Document) -> crate::FrameRate {
         let densest = self.clips(document).iter().max_by_key(|clip| clip.key_count());

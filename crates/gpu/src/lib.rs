@@ -5,6 +5,7 @@ mod buffer;
 mod device;
 mod kernel;
 mod scan;
+mod sort;
 mod table;
 mod texture;
 
@@ -13,5 +14,6 @@ pub use buffer::GrowingBuffer;
 pub use device::{Gpu, GpuError};
 pub use kernel::{Bound, Kernel};
 pub use scan::Scan;
+pub use sort::Sort;
 pub use table::Table;
 pub use texture::TextureSpec;

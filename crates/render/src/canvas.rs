@@ -8,7 +8,8 @@ use wgpu::{TextureUsages, TextureView};
 use crate::{
     Quality,
     draws::Draws,
-    pipelines::{COLOR_FORMAT, DEPTH_FORMAT, MASK_FORMAT},
+    particles::{Solids, Sprites},
+    pipelines::{COLOR_FORMAT, DEPTH_FORMAT, DISTANCE_FORMAT, MASK_FORMAT, VEIL_FORMAT},
     shadows::ShadowMaps,
 };
 
@@ -18,6 +19,8 @@ pub struct Canvas {
     pub(crate) targets: Option<Targets>,
     pub(crate) shadows: Option<ShadowMaps>,
     pub(crate) draws: Option<Draws>,
+    pub(crate) solids: Option<Solids>,
+    pub(crate) sprites: Option<Sprites>,
     pub(crate) placements: GrowingBuffer,
 }
 
@@ -29,6 +32,7 @@ pub(crate) struct Targets {
     attachments: [OnceCell<(TextureView, TextureView)>; 2],
     mask: OnceCell<TextureView>,
     onion: OnceCell<TextureView>,
+    veil: OnceCell<[TextureView; 2]>,
     behind: OnceCell<wgpu::Texture>,
 }
 
@@ -48,6 +52,7 @@ impl Targets {
                 attachments: Default::default(),
                 mask: OnceCell::new(),
                 onion: OnceCell::new(),
+                veil: OnceCell::new(),
                 behind: OnceCell::new(),
             }
         })
@@ -76,12 +81,16 @@ impl Targets {
     /// At draft quality, the colour attachment is the picture itself.
     pub(crate) fn attachments(&self, quality: Quality) -> &(TextureView, TextureView) {
         self.attachments[quality as usize].get_or_init(|| {
-            let target = |format| self.target(format, quality.samples(), 1, TextureUsages::empty());
-            let color =
-                if quality == Quality::Draft { self.picture.clone() } else { target(COLOR_FORMAT) };
+            let target = |format, also| self.target(format, quality.samples(), 1, also);
+            let color = if quality == Quality::Draft {
+                self.picture.clone()
+            } else {
+                target(COLOR_FORMAT, TextureUsages::empty())
+            };
             (
                 color.create_view(&Default::default()),
-                target(DEPTH_FORMAT).create_view(&Default::default()),
+                target(DEPTH_FORMAT, TextureUsages::TEXTURE_BINDING)
+                    .create_view(&Default::default()),
             )
         })
     }
@@ -98,6 +107,16 @@ impl Targets {
         self.onion.get_or_init(|| {
             self.target(COLOR_FORMAT, 1, 1, TextureUsages::TEXTURE_BINDING)
                 .create_view(&Default::default())
+        })
+    }
+
+    /// For how far away the surfaces are, and for the light of the sprites before them.
+    pub(crate) fn veil(&self) -> &[TextureView; 2] {
+        self.veil.get_or_init(|| {
+            [DISTANCE_FORMAT, VEIL_FORMAT].map(|format| {
+                self.target(format, 1, 1, TextureUsages::TEXTURE_BINDING)
+                    .create_view(&Default::default())
+            })
         })
     }
 

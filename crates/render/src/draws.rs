@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{Mat4, Vec3A, Vec4};
-use inbetween_core::{Aabb, Document, Part, Pose};
+use inbetween_core::Aabb;
 use inbetween_gpu::{Gpu, GpuError, GrowingBuffer};
 use inbetween_scene::affine_rows;
 
@@ -16,6 +16,8 @@ pub(crate) struct Draw {
     pub(crate) mirrored: bool,
     pub(crate) instances: Range<u32>,
     pub(crate) bounds: Aabb,
+    /// For copies on particles, which need no placements: group 2 of `shaders/render/copies.wgsl`.
+    pub(crate) particles: Option<wgpu::BindGroup>,
 }
 
 pub(crate) struct Draws {
@@ -43,7 +45,7 @@ impl Draws {
                 continue;
             }
             all = all.union(bounds);
-            let skin_mirrors = skin_mirrors(subject.document, subject.pose, part);
+            let skin_mirrors = part.skin_mirrors(subject.document, subject.pose);
             for mirrored in [false, true] {
                 let first = rows.len() as u32;
                 let placements = part.placements(subject.document, subject.pose);
@@ -58,6 +60,7 @@ impl Draws {
                         mirrored,
                         instances: first..rows.len() as u32,
                         bounds,
+                        particles: None,
                     });
                 }
             }
@@ -82,14 +85,4 @@ impl Draw {
         });
         beyond.into_iter().fold(u32::MAX, |all, sides| all & sides) == 0
     }
-}
-
-/// A mirrored skeleton turns its skin's triangles over. The first vertex speaks for them all.
-fn skin_mirrors(document: &Document, pose: &Pose, part: &Part) -> bool {
-    let Some(skin) = part.skin.map(|skin| &document.skins[skin]) else { return false };
-    part.geometry(document).influences_on(0).next().is_some_and(|(joint, _)| {
-        pose.worlds[skin.joints[joint]].matrix3.determinant()
-            * skin.inverse_binds[joint].matrix3.determinant()
-            < 0.0
-    })
 }

@@ -59,6 +59,16 @@ impl Eye {
             * Mat4::from(placement.inverse())
     }
 
+    /// A value d of the depth buffer is (x + y d) / (z + w d) ahead.
+    pub(crate) fn distance_from_depth(&self) -> Vec4 {
+        let (near, depth) = (self.near, self.far - self.near);
+        if self.is_perspective() {
+            Vec4::new(near * (1.0 + near / depth), 0.0, near / depth, 1.0)
+        } else {
+            Vec4::new(self.far, -depth, 1.0, 0.0)
+        }
+    }
+
     /// An orthographic view has no rays that spread, so its surroundings get a normal lens.
     pub(crate) fn ray_from_screen(&self, aspect: f32) -> Mat3 {
         let spread = if self.is_perspective() {

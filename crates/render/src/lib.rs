@@ -7,6 +7,7 @@ mod draws;
 mod environment;
 mod eye;
 mod lights;
+mod particles;
 mod passes;
 mod pipelines;
 mod renderer;
@@ -17,6 +18,7 @@ mod view;
 pub use canvas::Canvas;
 pub use environment::Environment;
 pub use eye::{Eye, Ray};
+pub use particles::Emitted;
 pub use renderer::Renderer;
 pub use shot::{
     Bone, HEAT_RAMP, Look, Onion, Paint, PartPaint, Quality, SELECTION_COLOR, Shot, Stroke, Subject,

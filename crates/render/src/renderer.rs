@@ -10,6 +10,7 @@ use crate::{
     draws::Draws,
     environment::reflectance_table,
     lights::{LightingUniform, Rig},
+    particles::{Solids, Sprites},
     passes::{CONSTANTS, Frame},
     pipelines::Pipelines,
     shadows::ShadowMaps,
@@ -83,13 +84,20 @@ impl Renderer {
             kept.map_or_else(|| Draws::new(gpu, &shot.subject, &mut canvas.placements), Ok)?,
         );
         let casters = if shot.rasterises() { draws.bounds } else { inbetween_core::Aabb::EMPTY };
-        let rig = Rig::new(shot, &self.environment, casters);
+        let kept = canvas.solids.take().filter(|solids| solids.revision == shot.subject.revision);
+        let solids = &*canvas.solids.insert(
+            kept.map_or_else(|| Solids::new(gpu, &self.pipelines.layouts, &shot.subject), Ok)?,
+        );
+        if !matches!(shot.onion, Onion::Gather { .. }) {
+            canvas.sprites = Sprites::fitting(canvas.sprites.take(), gpu, shot)?;
+        }
+        let rig = Rig::new(shot, &self.environment, casters.union(solids.bounds));
         let targets = Targets::fitting(canvas.targets.take(), gpu, shot.size);
         let shadows =
             ShadowMaps::fitting(canvas.shadows.take(), gpu, &self.pipelines.layouts, &rig)?;
         let (targets, shadows) = (&*canvas.targets.insert(targets), canvas.shadows.insert(shadows));
         let stale_shadows =
-            !matches!(shot.onion, Onion::Gather { .. }) && shadows.aim(gpu, draws.revision, &rig);
+            !matches!(shot.onion, Onion::Gather { .. }) && shadows.aim(gpu, shot, &rig);
 
         let view = ViewUniform::of(shot);
         self.view.set(gpu, view);
@@ -111,6 +119,8 @@ impl Renderer {
             gpu,
             shot,
             draws,
+            solids,
+            sprites: canvas.sprites.as_ref(),
             targets,
             clip_from_world: view.clip_from_world,
             view: &self.view.group,

@@ -4,6 +4,7 @@ use glam::Mat4;
 use inbetween_gpu::{Gpu, GpuError, TextureSpec};
 
 use crate::{
+    Shot,
     lights::Rig,
     pipelines::{DEPTH_FORMAT, Layouts},
     view::{ViewBinding, ViewUniform},
@@ -13,8 +14,8 @@ pub(crate) struct ShadowMaps {
     side: u32,
     pub(crate) array: wgpu::TextureView,
     pub(crate) layers: Vec<(wgpu::TextureView, ViewBinding)>,
-    /// The subject's revision and the lights' matrices that the maps show.
-    holds: Option<(u64, Vec<Mat4>)>,
+    /// The subject's revision, whether its meshes are shown, and the lights' matrices.
+    holds: Option<(u64, bool, Vec<Mat4>)>,
 }
 
 impl ShadowMaps {
@@ -65,8 +66,8 @@ impl ShadowMaps {
     }
 
     /// Aims the layers, and says whether they need drawing.
-    pub(crate) fn aim(&mut self, gpu: &Gpu, revision: u64, rig: &Rig) -> bool {
-        let wanted = Some((revision, rig.shadow_layers.clone()));
+    pub(crate) fn aim(&mut self, gpu: &Gpu, shot: &Shot, rig: &Rig) -> bool {
+        let wanted = Some((shot.subject.revision, shot.look.meshes, rig.shadow_layers.clone()));
         if self.holds == wanted {
             return false;
         }

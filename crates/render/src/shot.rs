@@ -6,7 +6,7 @@ use inbetween_core::{Aabb, Document, Pose, Skinning};
 use inbetween_scene::{Geometry, Materials};
 use serde::{Deserialize, Serialize};
 
-use crate::Eye;
+use crate::{Emitted, Eye};
 
 /// Linear RGBA, like every colour here.
 pub const SELECTION_COLOR: Vec4 = Vec4::new(1.0, 0.42, 0.04, 1.0);
@@ -87,6 +87,7 @@ pub struct Subject<'a> {
     pub lamps: &'a [usize],
     /// For each part.
     pub bounds: &'a [Aabb],
+    pub swarms: &'a [Emitted<'a>],
     /// Differs whenever any of the above does. Shadows are kept while it stays the same.
     pub revision: u64,
 }

@@ -46,9 +46,15 @@ impl ViewUniform {
         }
     }
 
-    /// A shadow pass reads only the matrix.
+    /// A shadow pass reads only the matrix, and the way toward the light.
     pub(crate) fn of_light(clip_from_world: Mat4) -> Self {
-        Self { clip_from_world, ..Self::zeroed() }
+        let rows = clip_from_world.transpose();
+        if rows.w_axis.truncate() == Vec3::ZERO {
+            return Self { clip_from_world, back: rows.z_axis.truncate(), ..Self::zeroed() };
+        }
+        let eye = clip_from_world.as_dmat4().inverse().z_axis;
+        let eye = (eye.truncate() / eye.w).as_vec3();
+        Self { clip_from_world, eye, perspective: 1.0, ..Self::zeroed() }
     }
 }
 

@@ -7,6 +7,7 @@ mod geometry;
 mod materials;
 mod mipmaps;
 mod packing;
+mod poses;
 mod swarm;
 mod textures;
 
@@ -15,4 +16,5 @@ pub use geometry::{Geometry, Streams};
 pub use materials::{MaterialBinding, Materials, UV_STREAMS};
 pub use mipmaps::{chain as mipmaps, encoded, linear};
 pub use packing::{Vertex, affine_rows, pack_direction};
+pub use poses::{Piece, Poses};
 pub use swarm::{Particle, Swarm};

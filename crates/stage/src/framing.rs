@@ -63,7 +63,7 @@ impl Stage {
 
     pub(crate) fn footing(&self) -> Footing {
         *self.footing.get_or_init(|| {
-            let rest = self.hull_over(Playing::Rest, &Focus::default()).bounds();
+            let rest = self.keyed_hull_over(Playing::Rest, &Focus::default()).bounds();
             if rest.is_empty() || rest.radius() == 0.0 {
                 return Footing { ground: 0.0, centre: Vec3::ZERO, radius: 1.0 };
             }
@@ -71,7 +71,11 @@ impl Stage {
             let stands_on_zero =
                 (-0.1 * (rest.max.y - rest.min.y)..=4.0 * rest.radius()).contains(&rest.min.y);
             let lowest = || {
-                self.hull_over(Playing::Clip(0), &Focus::default()).bounds().min.y.min(rest.min.y)
+                self.keyed_hull_over(Playing::Clip(0), &Focus::default())
+                    .bounds()
+                    .min
+                    .y
+                    .min(rest.min.y)
             };
             Footing {
                 ground: if stands_on_zero { 0.0 } else { lowest() },
@@ -88,8 +92,9 @@ impl Stage {
 
     /// Around what is shown, in this pose.
     pub fn hull(&self, focus: &Focus) -> Hull {
-        let mut hull = Hull::default();
-        self.enclose(&mut hull, self.pose(), &self.visibility(focus).shown);
+        let (mut hull, shown) = (Hull::default(), self.visibility(focus).shown);
+        self.enclose(&mut hull, self.pose(), &shown);
+        self.enclose_swarms(&mut hull, &shown);
         hull
     }
 
@@ -98,6 +103,7 @@ impl Stage {
         let (mut hull, mut wanted) = (Hull::default(), vec![false; self.document.nodes.len()]);
         self.document.descend(&[node]).for_each(|below| wanted[below] = true);
         self.enclose(&mut hull, self.pose(), &wanted);
+        self.enclose_swarms(&mut hull, &wanted);
         // A joint or an empty has no size, so it gets some room for what is round it.
         let room = Vec3A::splat(0.12 * self.footing().radius);
         if self.document.nodes[node].mesh.is_none()
@@ -108,8 +114,16 @@ impl Stage {
         hull
     }
 
-    /// Around everywhere that what is shown goes while some clips play.
+    /// Around everywhere that what is shown goes while some clips play, and the particles as they
+    /// are now.
     pub fn hull_over(&self, playing: Playing, focus: &Focus) -> Hull {
+        let mut hull = self.keyed_hull_over(playing, focus);
+        self.enclose_swarms(&mut hull, &self.visibility(focus).shown);
+        hull
+    }
+
+    /// The same without particles, so that it depends on the document alone.
+    pub(crate) fn keyed_hull_over(&self, playing: Playing, focus: &Focus) -> Hull {
         let (mut hull, mut poser, duration) =
             (Hull::default(), Poser::new(&self.document), playing.duration(&self.document));
         for step in 0..=if duration > 0.0 { SAMPLES } else { 0 } {

@@ -16,6 +16,7 @@ mod probe;
 mod simulation;
 mod skeleton;
 mod stage;
+mod swarms;
 mod view;
 mod volume;
 

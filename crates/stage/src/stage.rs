@@ -15,7 +15,10 @@ use inbetween_render::{Canvas, Onion, Quality, Renderer, Shot, Subject};
 use inbetween_scene::{Geometry, Materials};
 use inbetween_sim::{Simulated, Simulator};
 
-use crate::{Focus, View, framing::Footing, paint::Painter, skeleton::Skeleton, view::Visibility};
+use crate::{
+    Focus, View, framing::Footing, paint::Painter, skeleton::Skeleton, swarms::Models,
+    view::Visibility,
+};
 
 /// The picture to make.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,8 +56,9 @@ pub struct Stage {
     pub(crate) skeleton: Skeleton,
     pub(crate) simulator: Option<Simulator>,
     pub(crate) simulated: Option<Arc<Simulated>>,
+    pub(crate) models: Models,
     painter: Painter,
-    visibility: Visibility,
+    pub(crate) visibility: Visibility,
     /// Unique among all stages, so that a canvas can move between them.
     revision: u64,
 }
@@ -81,6 +85,7 @@ impl Stage {
             skeleton: Skeleton::new(&document, &order),
             simulator: None,
             simulated: None,
+            models: Models::default(),
             painter: Painter::default(),
             visibility: Visibility::default(),
             revision: next_revision(),
@@ -103,6 +108,7 @@ impl Stage {
         let mut stale = Stale::default();
         let outcome = change(Arc::make_mut(&mut self.document), &mut stale);
         if stale.poses {
+            self.models.doubt();
             self.poser = Poser::new(&self.document);
             (self.deformed, self.bounds, self.revision) =
                 (Default::default(), OnceLock::new(), next_revision());
@@ -265,6 +271,7 @@ impl Stage {
             (self.visibility, self.revision) = (visibility, next_revision());
         }
         self.painter.refresh(&self.gpu, &self.document, self.geometry.parts(), view)?;
+        self.pose_models(view.skinning)?;
         let mut materials = self.take_materials()?;
         materials.update(&self.gpu, self.pose());
 
@@ -290,6 +297,7 @@ impl Stage {
                 shown: &self.visibility.shown,
                 lamps: &self.visibility.lamps,
                 bounds: self.part_bounds(),
+                swarms: &self.emitted(view.skinning),
                 revision: self.revision + view.skinning as u64,
             },
             eye: view.eye,

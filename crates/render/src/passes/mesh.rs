@@ -45,7 +45,9 @@ impl Frame<'_> {
             stream_bits: if textured { binding.stream_bits } else { 0 },
         };
         let tangents = streams.tangents.filter(|_| {
-            geometry.normals.is_some() && finish.texture_bits & 1 << Slot::Normal as u32 != 0
+            draw.particles.is_none()
+                && geometry.normals.is_some()
+                && finish.texture_bits & 1 << Slot::Normal as u32 != 0
         });
         let colors = match self.shot.paint.filter(|_| paints).map(|paint| &paint.parts[draw.part]) {
             Some(PartPaint::Vertices(buffer)) => Ok(buffer),
@@ -60,6 +62,7 @@ impl Frame<'_> {
             topology: geometry.topology,
             mirrored: draw.mirrored,
             double_sided: material.double_sided,
+            on_particles: draw.particles.is_some(),
             flat: (shades || paints) && triangles && geometry.normals.is_none(),
             tangents: tangents.is_some(),
             colors: colors.is_ok(),
@@ -68,7 +71,12 @@ impl Frame<'_> {
         pass.set_pipeline(self.pipelines.get(Key::Mesh(purpose, shape, finish)));
         pass.set_bind_group(1, &binding.group, &[]);
         pass.set_vertex_buffer(0, streams.vertices);
-        pass.set_vertex_buffer(1, self.draws.placements.slice(..));
+        if let Some(particles) = &draw.particles {
+            pass.set_bind_group(2, particles, &[]);
+            pass.set_vertex_buffer(1, self.constants.slice(..));
+        } else {
+            pass.set_vertex_buffer(1, self.draws.placements.slice(..));
+        }
         pass.set_vertex_buffer(2, tangents.unwrap_or(self.constants.slice(NOTHING..)));
         pass.set_vertex_buffer(
             3,

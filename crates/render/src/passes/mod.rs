@@ -1,7 +1,8 @@
 //! The render passes of one picture, in order: shadows, the selection's silhouette, what is
-//! opaque, a blurred copy of that for glass, what is see-through, and overlays.
+//! opaque, a blurred copy of that for glass, what is see-through, sprites, and overlays.
 
 mod mesh;
+mod particles;
 
 use glam::Mat4;
 use inbetween_core::{AlphaMode, Topology};
@@ -14,13 +15,16 @@ use crate::{
     Onion, Quality, Shot,
     canvas::Targets,
     draws::{Draw, Draws},
-    pipelines::{Effect, Key, PLACEMENT_BYTES, Pipelines, Purpose},
+    particles::{Solids, Sprites},
+    pipelines::{Effect, Key, PLACEMENT_BYTES, ParticlePass, Pipelines, Purpose},
 };
 
 pub(crate) struct Frame<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) shot: &'a Shot<'a>,
     pub(crate) draws: &'a Draws,
+    pub(crate) solids: &'a Solids,
+    pub(crate) sprites: Option<&'a Sprites>,
     pub(crate) targets: &'a Targets,
     pub(crate) clip_from_world: Mat4,
     pub(crate) view: &'a wgpu::BindGroup,
@@ -78,12 +82,16 @@ impl<'a> Frame<'a> {
     ) {
         let mut pass = begin(encoder, None, Some((map, LoadOp::Clear(0.0))), view);
         for draw in self.draws.list.iter().filter(|draw| draw.may_show(matrix)) {
-            let triangles = self.part(draw).geometry(self.shot.subject.document).topology
-                == Topology::Triangles;
-            if triangles && self.material(draw).material.transmission < 0.5 {
+            if self.shot.look.meshes && self.casts(draw) {
                 self.mesh(&mut pass, draw, Purpose::Shadow);
             }
         }
+        self.cast_particle_shadows(&mut pass);
+    }
+
+    fn casts(&self, draw: &Draw) -> bool {
+        self.part(draw).geometry(self.shot.subject.document).topology == Topology::Triangles
+            && self.material(draw).material.transmission < 0.5
     }
 
     pub(crate) fn draw(&mut self, encoder: &mut CommandEncoder) -> Result<(), GpuError> {
@@ -112,6 +120,9 @@ impl<'a> Frame<'a> {
             |draw: &Draw| shot.paint.is_some() || !(is_glass(draw) || self.blends(draw));
         let (opaque, mut see_through): (Vec<&Draw>, Vec<&Draw>) =
             in_view.iter().filter(|_| shot.rasterises()).partition(|draw| is_opaque(draw));
+        let (opaque_copies, see_through_copies): (Vec<&Draw>, Vec<&Draw>) =
+            self.solids.copies.iter().partition(|draw| !(is_glass(draw) || self.blends(draw)));
+        see_through.extend(see_through_copies);
         let distance = |draw: &Draw| draw.bounds.centre().dot(shot.eye.forward());
         see_through.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
         let has_glass = see_through.iter().any(|draw| is_glass(draw));
@@ -125,7 +136,8 @@ impl<'a> Frame<'a> {
             Some((depth, LoadOp::Clear(0.0))),
             &self.lit_view,
         );
-        let shade = Purpose::Shade { quality, scene_lights: !shot.subject.lamps.is_empty() };
+        let scene_lights = !shot.subject.lamps.is_empty();
+        let shade = Purpose::Shade { quality, scene_lights };
         let purpose =
             shot.paint.map_or(shade, |paint| Purpose::Paint { quality, heat: paint.heat });
         opaque.iter().for_each(|draw| self.mesh(&mut pass, draw, purpose));
@@ -145,29 +157,59 @@ impl<'a> Frame<'a> {
                 .bind(&self.pipelines.layouts.traced, [wgpu::BindingResource::TextureView(&view)]);
             pass.set_bind_group(1, &group, &[]);
             self.effect(&mut pass, Effect::Traced).draw(0..3, 0..1);
-        } else if shot.look.grid {
+        }
+        opaque_copies.iter().for_each(|draw| self.mesh(&mut pass, draw, shade));
+        self.plain_particles(&mut pass, |shape| ParticlePass::Shade {
+            shape,
+            quality,
+            scene_lights,
+        });
+        if shot.look.grid && shot.traced.is_none() {
             self.effect(&mut pass, Effect::Grid).draw(0..4, 0..1);
         }
         if shot.look.shadows && shot.traced.is_none() {
             self.effect(&mut pass, Effect::GroundShadow).draw(0..4, 0..1);
         }
+        // Glass shows only what is drawn before it, so then the sprites go first.
+        if let Some(sprites) = self.sprites.filter(|_| has_glass) {
+            drop(pass);
+            self.gather_veil(encoder, sprites)?;
+            pass = self.resume(encoder, resolve);
+            self.lay_veil(&mut pass);
+        }
         if has_glass {
             drop(pass);
             self.copy_behind(encoder, picture.clone());
-            pass = begin(
-                encoder,
-                Some(attach(color, resolve, LoadOp::Load)),
-                Some((depth, LoadOp::Load)),
-                &self.lit_view,
-            );
+            pass = self.resume(encoder, resolve);
         }
         for draw in see_through {
             if self.blends(draw) {
                 self.mesh(&mut pass, draw, Purpose::SolidParts(quality));
             }
-            self.mesh(&mut pass, draw, purpose);
+            self.mesh(&mut pass, draw, if draw.particles.is_some() { shade } else { purpose });
+        }
+        if let Some(sprites) = self.sprites.filter(|_| !has_glass) {
+            drop(pass);
+            self.gather_veil(encoder, sprites)?;
+            pass = self.resume(encoder, resolve);
+            self.lay_veil(&mut pass);
         }
         self.overlays(&mut pass, &in_view, outline)
+    }
+
+    /// Goes on with the main pass.
+    fn resume<'e>(
+        &self,
+        encoder: &'e mut CommandEncoder,
+        resolve: Option<&TextureView>,
+    ) -> RenderPass<'e> {
+        let (color, depth) = self.targets.attachments(self.shot.quality);
+        begin(
+            encoder,
+            Some(attach(color, resolve, LoadOp::Load)),
+            Some((depth, LoadOp::Load)),
+            &self.lit_view,
+        )
     }
 
     fn part(&self, draw: &Draw) -> &'a inbetween_core::Part {

@@ -1,5 +1,6 @@
 //! Render pipelines, compiled on first use.
 
+mod particles;
 mod recipes;
 
 use std::collections::HashMap;
@@ -9,6 +10,7 @@ use inbetween_gpu::{Gpu, entries};
 use inbetween_scene::Materials;
 use wgpu::TextureFormat;
 
+pub(crate) use self::particles::{DISTANCE_FORMAT, ParticlePass, Plain, VEIL_FORMAT};
 use crate::Quality;
 
 pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
@@ -28,6 +30,8 @@ pub(crate) struct Shape {
     pub(crate) topology: Topology,
     pub(crate) mirrored: bool,
     pub(crate) double_sided: bool,
+    /// They come from a table of poses, with an instance for each particle.
+    pub(crate) on_particles: bool,
     pub(crate) flat: bool,
     pub(crate) tangents: bool,
     /// A stream that is not there repeats one constant.
@@ -76,6 +80,7 @@ pub(crate) enum Effect {
 pub(crate) enum Key {
     Mesh(Purpose, Shape, Finish),
     Effect(Effect, Quality),
+    Particles(ParticlePass),
     Resample,
     /// Adds a silhouette to the onion skins, or rubs it out of them.
     OnionSkin {
@@ -92,6 +97,7 @@ pub(crate) struct Layouts {
     pub(crate) lit_view: wgpu::BindGroupLayout,
     pub(crate) picture: wgpu::BindGroupLayout,
     pub(crate) traced: wgpu::BindGroupLayout,
+    pub(crate) particles: particles::ParticleLayouts,
 }
 
 pub(crate) struct Pipelines {
@@ -114,6 +120,7 @@ impl Pipelines {
             ),
             picture: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER]),
             traced: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[entries::SAMPLED_TABLE]),
+            particles: particles::ParticleLayouts::new(gpu),
         };
         Self { gpu: gpu.clone(), layouts, modules: HashMap::new(), compiled: HashMap::new() }
     }
@@ -123,6 +130,7 @@ impl Pipelines {
             let recipe = match key {
                 Key::Mesh(purpose, shape, finish) => self.layouts.mesh(purpose, shape, finish),
                 Key::Effect(effect, quality) => self.layouts.effect(effect, quality),
+                Key::Particles(pass) => self.layouts.particle_pass(pass),
                 Key::Resample => self.layouts.resample(),
                 Key::OnionSkin { adds } => self.layouts.onion_skin(adds),
             };

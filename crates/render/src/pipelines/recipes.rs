@@ -50,7 +50,7 @@ fn placements(stride: u64) -> VertexBufferLayout<'static> {
     )
 }
 
-fn depth(write: bool, compare: CompareFunction) -> wgpu::DepthStencilState {
+pub(super) fn depth(write: bool, compare: CompareFunction) -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
         format: DEPTH_FORMAT,
         depth_write_enabled: Some(write),
@@ -67,7 +67,12 @@ fn color(
     Some(wgpu::ColorTargetState { format: COLOR_FORMAT, blend, write_mask })
 }
 
-fn shadow_taps(quality: Quality) -> (&'static str, f64) {
+pub(super) fn shadow_depth() -> wgpu::DepthStencilState {
+    let bias = wgpu::DepthBiasState { constant: -2, slope_scale: -1.5, clamp: 0.0 };
+    wgpu::DepthStencilState { bias, ..depth(true, CompareFunction::Greater) }
+}
+
+pub(super) fn shadow_taps(quality: Quality) -> (&'static str, f64) {
     ("SHADOW_TAPS", if quality == Quality::Full { 16.0 } else { 1.0 })
 }
 
@@ -154,6 +159,11 @@ impl Layouts {
             depth: Some(depth(true, CompareFunction::GreaterEqual)),
             samples: 1,
         };
+        if shape.on_particles {
+            (recipe.shader, recipe.entry_points[0]) = (inbetween_shaders::COPIES, "place_copy");
+            recipe.groups.push(&self.particles.solids);
+            recipe.buffers[1] = placements(0);
+        }
         match purpose {
             Purpose::Shade { quality, scene_lights } => {
                 recipe.samples = quality.samples();
@@ -174,11 +184,9 @@ impl Layouts {
                 recipe.target = color(None, wgpu::ColorWrites::empty());
             }
             Purpose::Shadow => {
-                let bias = wgpu::DepthBiasState { constant: -2, slope_scale: -1.5, clamp: 0.0 };
                 (recipe.entry_points[1], recipe.target, recipe.primitive.cull_mode) =
                     ("shadow", None, None);
-                recipe.depth =
-                    Some(wgpu::DepthStencilState { bias, ..depth(true, CompareFunction::Greater) });
+                recipe.depth = Some(shadow_depth());
             }
             Purpose::Silhouette => {
                 (recipe.entry_points[1], recipe.target, recipe.depth) =

@@ -1,0 +1,66 @@
+// Gathering the soft particles of one emitter into the table of sprites, and keying that by depth.
+
+// How many times a second the noise within a sprite comes round.
+const DRIFT = 0.11;
+
+struct Batch {
+    first: u32,
+    count: u32,
+    kind: u32,
+    brightness: f32,
+    wisps: f32,
+    trail: f32,
+}
+
+struct Sight {
+    // Dotted with (point, 1), it gives the distance beyond the near plane.
+    plane: vec4f,
+    count: u32,
+}
+
+// Neither job is a uniform, for each count of which lavapipe would compile its kernel again.
+@group(0) @binding(0) var<storage> batch: Batch;
+@group(0) @binding(1) var particles: texture_2d<u32>;
+@group(0) @binding(2) var gathered: OutputTable;
+@group(0) @binding(3) var<storage> sight: Sight;
+@group(0) @binding(4) var sprites: Table;
+@group(0) @binding(5) var<storage, read_write> order: array<vec2u>;
+
+// As a share of a full turn. It grows evenly as a particle spins about any one axis.
+fn turn_of(rotation: vec4f) -> f32 {
+    let side = select(-1.0, 1.0, dot(rotation.xyz, vec3f(0.27, 0.53, 0.8)) >= 0.0);
+    let real = select(rotation.w, 1.0, all(rotation == vec4f(0.0)));
+    return fract(atan2(side * length(rotation.xyz), real) / 3.14159265);
+}
+
+@compute @workgroup_size(64)
+fn gather(@builtin(global_invocation_id) invocation: vec3u) {
+    let item = item_of(invocation);
+    let look = batch;
+    if item >= look.count {
+        return;
+    }
+    let particle = particle_at(particles, item);
+    let color = vec4f(particle.color.rgb * look.brightness, saturate(particle.color.a));
+    // A streak reaches back no further than its particle has come.
+    let tail = clamp(-particle.velocity * min(look.trail, particle.age), vec3f(-6e4), vec3f(6e4));
+    let more = select(
+        vec2u(pack2x16unorm(vec2f(turn_of(particle.rotation), particle.chance)), pack2x16unorm(vec2f(fract(particle.age * DRIFT), 0.0))),
+        vec2u(pack2x16float(tail.xy), pack2x16float(vec2f(tail.z, 0.0))),
+        look.kind == STREAK,
+    );
+    let style = (look.kind << 16u) | (u32(round(look.wisps * 255.0)) << 24u);
+    let at = place_of((look.first + item) * SPRITE_ENTRIES);
+    textureStore(gathered, at, bitcast<vec4u>(vec4f(particle.position, particle.size)));
+    textureStore(gathered, at + vec2u(1u, 0u), vec4u(pack2x16float(color.rg), pack2x16float(color.ba), more.x, more.y | style));
+}
+
+// Keys of three bytes, least for the furthest. Positive floats are in the order of their bits.
+@compute @workgroup_size(64)
+fn key_by_depth(@builtin(global_invocation_id) invocation: vec3u) {
+    let item = item_of(invocation);
+    if item < sight.count {
+        let depth = dot(sight.plane, vec4f(float_entry(sprites, item * SPRITE_ENTRIES).xyz, 1.0));
+        order[item] = vec2u(~(bitcast<u32>(max(depth, 1e-30)) >> 7u), item);
+    }
+}
