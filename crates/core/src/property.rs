@@ -4,7 +4,7 @@ use std::slice::from_mut;
 
 use crate::{
     AlphaMode, Camera, Counts, Document, Kind, Lens, Light, LightKind, Material, NodeId, Setting,
-    Shading, Slot,
+    SettingKind, Shading, Slot,
 };
 
 /// One keyable value of a document.
@@ -132,6 +132,11 @@ impl Property {
             Self::Setting(_, setting) => setting.is_stepped(),
             _ => matches!(self, Self::Visible(_)),
         }
+    }
+
+    /// Whether only whole numbers mean anything for it.
+    pub fn is_whole(self) -> bool {
+        self.setting_kind().is_some_and(|kind| kind == SettingKind::Whole || self.is_stepped())
     }
 
     /// How many numbers the value has, or `None` if the document has no such property.

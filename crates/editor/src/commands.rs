@@ -151,7 +151,7 @@ commands! {
         Fly "Fly" [key(Backtick)] "Move with W, A, S, D, Q and E, and drag to look round. Esc ends it",
         Grid "Grid" [alt(G)] "",
         Shadows "Shadows" [] "",
-        Glyphs "Lights and Cameras" [] "Mark where they are",
+        Glyphs "Lights, Cameras and Forces" [] "Mark where they are, and emitters and colliders too",
         SceneLights "Use the File's Lights" [] "",
         DimLights "Dim Blinding Lights" [] "Scale down lights in real units, which would show as white",
         Surroundings "Show the Environment" [] "",

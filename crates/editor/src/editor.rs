@@ -141,6 +141,11 @@ impl Editor {
                 workspace.preferences.motion_aids(workspace.onion_skins),
                 workspace.trails,
             );
+            session.keep_simulated(
+                context,
+                &workspace.host.gpu,
+                workspace.preferences.checkpoint_budget(),
+            );
         }
         let complaint = self
             .speaker

@@ -31,6 +31,8 @@ pub(crate) struct Preferences {
     /// To each side of the playhead, and the frames between them.
     pub(crate) onion_skins: u32,
     pub(crate) onion_spacing: u32,
+    /// The most that the simulations' checkpoints may take.
+    pub(crate) checkpoint_mebibytes: u32,
 }
 
 impl Default for Preferences {
@@ -50,6 +52,7 @@ impl Default for Preferences {
             mute: false,
             onion_skins: 3,
             onion_spacing: 2,
+            checkpoint_mebibytes: (inbetween_sim::DEFAULT_BUDGET >> 20) as u32,
         }
     }
 }
@@ -58,6 +61,11 @@ impl Preferences {
     pub(crate) fn motion_aids(&self, onion_skins: bool) -> MotionAids {
         let skins = if onion_skins { self.onion_skins.min(16) } else { 0 };
         MotionAids { skins, spacing: self.onion_spacing.min(1000), ..MotionAids::default() }
+    }
+
+    /// In bytes.
+    pub(crate) fn checkpoint_budget(&self) -> u64 {
+        u64::from(self.checkpoint_mebibytes) << 20
     }
 
     pub(crate) fn remember(&mut self, file: &Path) {

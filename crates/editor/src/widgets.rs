@@ -142,17 +142,72 @@ pub(crate) fn section(ui: &mut Ui, title: &str) {
 
 /// A name on the left, and whatever `add` adds on the right.
 pub(crate) fn property<T>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui) -> T) -> T {
-    labelled_row(ui, name, 0.24, add)
+    labelled_row(ui, name, "", 0.24, add)
 }
 
-fn labelled_row<T>(ui: &mut Ui, name: &str, share: f32, add: impl FnOnce(&mut Ui) -> T) -> T {
+/// The same, with room for a longer name, and with `help` as its tooltip.
+pub(crate) fn explained<T>(
+    ui: &mut Ui,
+    name: &str,
+    help: &str,
+    add: impl FnOnce(&mut Ui) -> T,
+) -> T {
+    labelled_row(ui, name, help, 0.36, add)
+}
+
+/// A combo box, which returns a new choice. `options` is asked only while it is open.
+pub(crate) fn chooser<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    name: &str,
+    width: f32,
+    current: T,
+    options: impl FnOnce() -> Vec<T>,
+    label: impl Fn(T) -> String,
+) -> Option<T> {
+    let (mut chosen, text) =
+        (current, |option| crate::fonts::in_reading_order(&label(option)).to_string());
+    let menu = egui::ComboBox::from_id_salt(name).width(width.max(30.0)).height(12.0 * theme::ROW);
+    let list = |ui: &mut Ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        for option in options() {
+            let row = ui.selectable_value(&mut chosen, option, text(option));
+            row.widget_info(|| {
+                WidgetInfo::selected(Role::MenuItem, true, option == current, label(option))
+            });
+        }
+    };
+    ui.scope(|ui| {
+        ui.set_max_width(width.max(30.0));
+        menu.truncate().selected_text(text(current)).show_ui(ui, list).response.widget_info(|| {
+            WidgetInfo {
+                current_text_value: Some(label(current)),
+                ..WidgetInfo::labeled(Role::ComboBox, true, name)
+            }
+        });
+    });
+    (chosen != current).then_some(chosen)
+}
+
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn labelled_row<T>(
+    ui: &mut Ui,
+    name: &str,
+    help: &str,
+    share: f32,
+    add: impl FnOnce(&mut Ui) -> T,
+) -> T {
     let row = ui.horizontal(|ui| {
         let (rect, response) = ui.allocate_exact_size(
             vec2((share * ui.available_width()).clamp(68.0, 200.0), 18.0),
             Sense::hover(),
         );
-        if paint_line(ui, rect, name, theme::BODY, theme::DIM) {
-            response.on_hover_text(name);
+        let is_cut = paint_line(ui, rect, name, theme::BODY, theme::DIM);
+        for tip in [if is_cut { name } else { "" }, help].into_iter().filter(|it| !it.is_empty()) {
+            response.clone().on_hover_text(tip);
         }
         add(ui)
     });
@@ -167,7 +222,7 @@ pub(crate) fn slider(
     range: std::ops::RangeInclusive<f32>,
     suffix: &str,
 ) -> Response {
-    labelled_row(ui, name, 0.4, |ui| {
+    labelled_row(ui, name, "", 0.4, |ui| {
         ui.spacing_mut().slider_width = (ui.available_width() - 62.0).max(20.0);
         ui.spacing_mut().interact_size = vec2(54.0, 18.0);
         let decimals = if range.end() - range.start() > 100.0 { 0 } else { 2 };
@@ -207,6 +262,16 @@ pub(crate) fn node_kind(
 ) -> (MaterialIcon, Color32, &'static str) {
     let node = &document.nodes[id];
     match (node.mesh, node.camera, node.light) {
+        _ if let Some(actor) = &node.actor => {
+            use inbetween_core::Role::*;
+            match actor.role() {
+                Emitter => (ICON_GRAIN, Color32::from_rgb(255, 150, 195), "Emitter"),
+                Force => (ICON_AIR, Color32::from_rgb(195, 180, 255), "Force"),
+                Collider => (ICON_SHIELD, Color32::from_rgb(175, 225, 135), "Collider"),
+                Ocean => (ICON_WAVES, Color32::from_rgb(150, 215, 255), "Ocean"),
+                Integrators => (ICON_ORBIT, Color32::from_rgb(150, 215, 255), "Integrators"),
+            }
+        }
         (Some(_), ..) => (
             ICON_DEPLOYED_CODE,
             Color32::from_rgb(110, 200, 170),

@@ -155,8 +155,11 @@ impl Workspace {
     }
 
     pub(crate) fn is_busy(&self) -> bool {
-        let works =
-            |session: &Session| session.editing.working.is_some() || session.soundtrack.is_busy();
+        let works = |session: &Session| {
+            session.editing.working.is_some()
+                || session.soundtrack.is_busy()
+                || session.is_simulating()
+        };
         self.loading.is_some()
             || self.lighting.is_some()
             || self.saving.is_some()

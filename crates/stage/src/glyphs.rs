@@ -1,10 +1,10 @@
-//! Small drawings that mark lights, light meters and cameras.
+//! Small drawings that mark lights, light meters and cameras, and the placing of those that mark roles.
 
 use glam::{Quat, Vec2, Vec3, Vec4};
 use inbetween_core::{LightKind, NodeId, Transform};
 use inbetween_render::{SELECTION_COLOR, Stroke};
 
-use crate::{Stage, View, view::Visibility};
+use crate::{Stage, View, actor_glyphs::role_color, view::Visibility};
 
 const LIGHT_COLOR: Vec4 = Vec4::new(1.0, 0.85, 0.35, 0.9);
 const METER_COLOR: Vec4 = Vec4::new(0.35, 0.9, 0.85, 0.9);
@@ -21,9 +21,15 @@ impl Stage {
             let node = &self.document.nodes[id];
             view.display.glyphs
                 && visibility.shown[id]
-                && (node.light.or(node.camera).is_some() || node.meter)
+                && (node.light.or(node.camera).is_some() || node.meter || node.actor.is_some())
                 && self.anchor(id) != view.eye.position
         })
+    }
+
+    /// In metres, so that it is the same on screen wherever the node is.
+    pub(crate) fn glyph_size(&self, view: &View, node: NodeId) -> f32 {
+        let distance = view.eye.position.distance(self.pose().worlds[node].translation.into());
+        0.04 * if view.eye.is_perspective() { distance } else { view.eye.focus }
     }
 
     pub(crate) fn draw_glyphs(&self, view: &View, visibility: &Visibility) -> Vec<Stroke> {
@@ -31,14 +37,18 @@ impl Stage {
         for node in self.marked(view, visibility) {
             let Transform { translation: origin, rotation, .. } =
                 Transform::nearest(self.pose().worlds[node]);
-            let size = 0.04
-                * if view.eye.is_perspective() {
-                    origin.distance(view.eye.position)
-                } else {
-                    view.eye.focus
-                };
-            let light = self.document.nodes[node].light.map(|light| &self.pose().lights[light]);
-            let is_meter = self.document.nodes[node].meter;
+            let (size, own) = (self.glyph_size(view, node), &self.document.nodes[node]);
+            let (light, is_meter) = (own.light.map(|light| &self.pose().lights[light]), own.meter);
+            if let Some(actor) = &own.actor {
+                let is_selected = view.focus.is_selected(node);
+                let color = if is_selected { SELECTION_COLOR } else { role_color(actor.role()) };
+                let lines = self.actor_lines(node, size).into_iter();
+                strokes.extend(lines.map(|[start, end]| Stroke::line(start, end, 1.0, color)));
+                if light.is_none() && own.camera.is_none() && !is_meter {
+                    strokes.push(Stroke::dot(origin, 7.0, color));
+                    continue;
+                }
+            }
             let (own_color, rotation) = match light {
                 Some(light) if light.kind == LightKind::Sky => (LIGHT_COLOR, Quat::IDENTITY),
                 Some(_) => (LIGHT_COLOR, rotation),

@@ -2,6 +2,7 @@
 //!
 //! The editor, the commands, the tests and the benchmarks all run it through [`Stage`].
 
+mod actor_glyphs;
 mod bake;
 mod framing;
 mod glare;

@@ -44,7 +44,14 @@ impl Stage {
             let (owner, head) = limb.from?;
             Some((distance_to_segment(at, project(head)?, project(limb.at)?), owner))
         });
-        nearest(points, JOINT_REACH).or_else(|| nearest(bones, LINE_REACH))
+        let project = &project;
+        let roles = self.marked(view, &visibility).flat_map(|node| {
+            let lines = self.actor_lines(node, self.glyph_size(view, node)).into_iter();
+            lines.filter_map(move |[start, end]| {
+                Some((distance_to_segment(at, project(start)?, project(end)?), node))
+            })
+        });
+        nearest(points, JOINT_REACH).or_else(|| nearest(bones.chain(roles), LINE_REACH))
     }
 
     /// The vertex nearest to a point of a picture, which may be a little off the mesh.

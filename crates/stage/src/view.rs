@@ -25,7 +25,7 @@ pub struct Display {
     pub coloring: Coloring,
     /// The skeleton is shown anyway when no surface is.
     pub skeleton: bool,
-    /// Marks lights and cameras.
+    /// Marks lights, cameras, and nodes that have a role in the simulations.
     pub glyphs: bool,
 }
 

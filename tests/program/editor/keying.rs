@@ -30,7 +30,7 @@ impl Desk {
         self.click(Role::MenuItem, item);
     }
 
-    fn tab(&mut self, name: &str) {
+    pub(super) fn tab(&mut self, name: &str) {
         self.click_at(self.harness.get_by_label(name).rect().center());
     }
 

@@ -7,6 +7,7 @@ mod light;
 mod monkey;
 mod panels;
 mod saving;
+mod simulation;
 mod timeline;
 mod viewport;
 

@@ -49,6 +49,8 @@ fn animate_at_random(start: fn(&Folder) -> Desk, seed: u64, steps: usize) {
             Role::Button,
             Role::Tab,
             Role::CheckBox,
+            Role::ComboBox,
+            Role::DisclosureTriangle,
             Role::Slider,
             Role::SpinButton,
             Role::Splitter,
@@ -102,4 +104,9 @@ fn random_animating_breaks_nothing() {
 #[test]
 fn random_editing_of_a_lit_room_breaks_nothing() {
     animate_at_random(Desk::cornell, 2, 150);
+}
+
+#[test]
+fn random_editing_of_a_simulation_breaks_nothing() {
+    animate_at_random(Desk::sprinkler, 3, 200);
 }

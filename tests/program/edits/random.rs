@@ -1,7 +1,7 @@
 //! Edits of every kind, made up to suit a document.
 
 use fastrand::Rng;
-use inbetween_core::{Owner, SettingKind, edit::Address};
+use inbetween_core::{Owner, edit::Address};
 
 use super::*;
 
@@ -44,10 +44,8 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
         let (is_rotation, [least, most]) = (property.name() == "rotation", property.limits());
         let width = if is_rotation && rng.bool() { 3 } else { property.width(document)? };
         let number = |_| {
-            let number = match property.setting_kind() {
-                Some(SettingKind::Whole | SettingKind::Flag | SettingKind::Choice(_)) => {
-                    rng.u8(..8).into()
-                }
+            let number = match property {
+                _ if property.is_whole() => rng.u8(..8).into(),
                 _ if is_rotation => 9.0 * rng.f32() - 2.0,
                 _ => 0.3 + rng.f32(),
             };

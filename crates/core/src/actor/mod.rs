@@ -34,6 +34,11 @@ impl Role {
         ["emitter", "force", "collider", "ocean", "integrators"][self as usize]
     }
 
+    /// Whether it changes with time by itself, rather than acting on what does.
+    pub fn moves(self) -> bool {
+        !matches!(self, Self::Force | Self::Collider)
+    }
+
     /// In the order in which people see them.
     pub fn settings(self) -> &'static [Setting] {
         let until =
@@ -128,6 +133,6 @@ impl Document {
 
     /// Whether anything in a scene changes with time by itself.
     pub fn simulates(&self, scene: usize) -> bool {
-        self.actors(scene).iter().any(|(_, role)| !matches!(role, Role::Force | Role::Collider))
+        self.actors(scene).iter().any(|(_, role)| role.moves())
     }
 }

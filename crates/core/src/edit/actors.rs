@@ -71,6 +71,11 @@ impl Actor {
 }
 
 impl crate::Document {
+    /// Whether a node, or any below it, has a mesh.
+    pub fn has_meshes(&self, node: NodeId) -> bool {
+        self.descend(&[node]).any(|below| self.nodes[below].mesh.is_some())
+    }
+
     /// Why a node cannot be another's source or model, if it cannot.
     pub fn check_link(&self, node: NodeId, link: Link, target: NodeId) -> Result<(), String> {
         let actor = |node: NodeId| self.nodes[node].actor.as_ref();
@@ -85,9 +90,7 @@ impl crate::Document {
             ));
         }
         let may_follow = link == Link::Source && emits(node);
-        if may_follow && emits(target)
-            || self.descend(&[target]).any(|below| self.nodes[below].mesh.is_some())
-        {
+        if may_follow && emits(target) || self.has_meshes(target) {
             return Ok(());
         }
         Err(format!(

@@ -7,8 +7,8 @@ use super::{
     key_time,
 };
 use crate::{
-    Curve, Curves, IN, Key, Keys, Lane, Mirror, OUT, Property, RotationOrder, SettingKind, Tangent,
-    Track, Transform, curve::split, same_time,
+    Curve, Curves, IN, Key, Keys, Lane, Mirror, OUT, Property, RotationOrder, Tangent, Track,
+    Transform, curve::split, same_time,
 };
 
 /// A key that is interpolated as its neighbours are.
@@ -96,8 +96,7 @@ pub(super) fn check_value(
     if !numbers.iter().all(|number| number.is_finite()) {
         return Err("\"value\" must be within ±3.4e38".into());
     }
-    if let Some(SettingKind::Whole | SettingKind::Flag | SettingKind::Choice(_)) =
-        property.setting_kind()
+    if property.is_whole()
         && let Some(number) = numbers.iter().find(|number| number.fract() != 0.0)
     {
         return Err(format!("\"value\" is {number}, but {} needs a whole number", property.name()));

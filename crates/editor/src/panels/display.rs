@@ -1,11 +1,11 @@
-//! Lighting, and what the viewport draws.
+//! Lighting, what the viewport draws, and the memory that simulations may keep.
 
 use egui::Ui;
 
 use crate::{
     commands::Command::*,
     loading::file_name,
-    widgets::{property, section, slider},
+    widgets::{explained, property, section, significant, slider},
     workspace::Workspace,
 };
 
@@ -47,4 +47,24 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     [Meshes, Skeleton, Wireframe, Normals, Grid, Glyphs]
         .into_iter()
         .for_each(|command| command.checkbox(ui, workspace));
+    checkpoints(ui, workspace);
+}
+
+fn checkpoints(ui: &mut Ui, workspace: &mut Workspace) {
+    section(ui, "Simulation checkpoints");
+    let help =
+        "The most memory that they may take. With less, scrubbing waits longer for the same frames";
+    explained(ui, "Budget", help, |ui| {
+        let budget = &mut workspace.preferences.checkpoint_mebibytes;
+        let field = egui::DragValue::new(budget).range(0..=1 << 20).speed(4.0).suffix(" MiB");
+        let response = ui.add(field.update_while_editing(false));
+        response.widget_info(|| egui::WidgetInfo {
+            label: Some("Budget".into()),
+            ..egui::WidgetInfo::drag_value(true, f64::from(*budget))
+        });
+    });
+    let bytes = workspace.session.as_ref().map_or(0, |it| it.simulation.progress.bytes);
+    explained(ui, "In use", "What this scene's checkpoints take", |ui| {
+        ui.label(format!("{} MiB", significant(bytes as f32 / f32::powi(2.0, 20))))
+    });
 }

@@ -235,6 +235,13 @@ impl Session {
             self.playback.choose(document, Playing::Clip(*clips_before));
             self.playback.go_to(frame);
         }
+        // On the first frame, a new simulation has nothing to show.
+        if action.edits.iter().any(starts_simulating)
+            && self.playback.frame() == 0
+            && !self.playback.is_running()
+        {
+            self.playback.toggle_running();
+        }
         if !applied.created.is_empty() {
             self.focus.select(applied.created.iter().copied());
         }
@@ -375,6 +382,10 @@ impl Session {
             self.playback.choose(self.stage.document(), Playing::Clip(clip));
         }
     }
+}
+
+fn starts_simulating(edit: &Edit) -> bool {
+    matches!(edit, Edit::SetRole { role: Some(role), .. } if role.moves())
 }
 
 fn is_slow(edit: &Edit) -> bool {

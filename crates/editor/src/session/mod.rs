@@ -6,6 +6,7 @@ mod editing;
 mod history;
 mod playback;
 mod radiosity;
+mod simulation;
 mod sound;
 mod values;
 
@@ -29,7 +30,7 @@ pub(crate) use self::{
     sound::BLOCK,
     values::{KeyState, Setting},
 };
-use self::{editing::Editing, history::History, sound::Soundtrack};
+use self::{editing::Editing, history::History, simulation::Simulation, sound::Soundtrack};
 use crate::loading::{Content, Loaded, Origin};
 
 /// More trails than this would hide each other.
@@ -54,6 +55,7 @@ pub(crate) struct Session {
     pub(crate) editing: Editing,
     pub(crate) soundtrack: Soundtrack,
     pub(crate) radiosity: Radiosity,
+    pub(crate) simulation: Simulation,
     pub(crate) auto_key: bool,
     /// Values that have been changed but not keyed. They last until the playhead leaves `held_at`.
     pub(crate) held: BTreeMap<Property, Vec<f32>>,
@@ -88,6 +90,7 @@ impl Session {
             editing: Editing::default(),
             soundtrack: Soundtrack::default(),
             radiosity: Radiosity::default(),
+            simulation: Simulation::default(),
             auto_key: false,
             held: BTreeMap::new(),
             held_at: Moment::default(),
@@ -158,6 +161,7 @@ impl Session {
             self.stage.hull_over(self.playback.playing(), &self.focus),
         );
         self.radiosity.start_again();
+        self.simulation = Simulation::default();
         (self.revision, self.structure) = (self.revision + 1, self.structure + 1);
         Ok(())
     }
@@ -170,7 +174,10 @@ impl Session {
 
     /// Moves time on, and poses the stage for this frame.
     pub(crate) fn advance(&mut self, context: &egui::Context, aids: MotionAids, trails: bool) {
-        if self.playback.tick(context.input(|input| input.time)) {
+        let now = context.input(|input| input.time);
+        // A simulation that is slower than the clock would otherwise never reach the playhead.
+        let step = if self.simulation.is_behind() { Playback::wait } else { Playback::tick };
+        if step(&mut self.playback, now) {
             context.request_repaint();
         }
         self.catch_up();

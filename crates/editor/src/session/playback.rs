@@ -2,6 +2,8 @@
 
 use inbetween_core::{Document, FrameRate, Moment, Playing};
 
+use super::simulation::USUAL_LENGTH;
+
 /// A stall, such as a shader being compiled, moves the playhead no further than this.
 const LONGEST_TICK: f64 = 0.5;
 
@@ -80,6 +82,10 @@ impl Playback {
             self.time = if before == self.rate { self.time } else { self.rate.time(self.frame()) };
         }
         self.duration = self.playing.duration(document);
+        if self.duration == 0.0 && (0..document.scenes.len()).any(|scene| document.simulates(scene))
+        {
+            self.duration = USUAL_LENGTH.into();
+        }
         self.running &= self.duration > 0.0;
         self.range = self
             .range
@@ -180,6 +186,12 @@ impl Playback {
             self.go_to(from);
         }
         (self.running, self.resting) = (true, false);
+    }
+
+    /// The same as [`tick`](Self::tick), but the time that has passed does not count.
+    pub(super) fn wait(&mut self, now: f64) -> bool {
+        self.last_tick = self.is_running().then_some(now);
+        self.is_running()
     }
 
     /// Plays on to `now`, in seconds on any steady clock, and says whether it is still playing.

@@ -65,6 +65,7 @@ impl Session {
                 clip.angles(document, node, time, near).to_array().into()
             }
             Property::Warp if clip.warp().is_none() => vec![time as f32],
+            _ if property.is_whole() => vec![clip.value(document, property, time)[0].round()],
             _ => clip.value(document, property, time),
         }
     }
@@ -131,14 +132,12 @@ impl Session {
         }
     }
 
-    /// The index of the clip to key, with the edit that makes it if there is none.
-    pub(crate) fn clip_to_key(&mut self) -> Option<(usize, Option<Edit>)> {
+    /// The index of the clip to key, with the edits that make it if there is none.
+    pub(crate) fn clip_to_key(&mut self) -> Option<(usize, Vec<Edit>)> {
         let count = self.stage.document().clips.len();
         match self.clip() {
-            Some((clip, _)) => Some((clip, None)),
-            None if count == 0 => {
-                Some((0, Some(Edit::NewClip { name: None, rate: Some(self.playback.rate().0) })))
-            }
+            Some((clip, _)) => Some((clip, Vec::new())),
+            None if count == 0 => Some((0, self.first_clip(self.simulation.is_on()))),
             None => {
                 self.message = Some("Choose one clip to key".into());
                 None
@@ -239,9 +238,13 @@ impl Session {
             {
                 self.stop_on_a_frame();
                 let Some((clip, making)) = self.clip_to_key() else { break };
-                let making = making.or(made_by_gesture
-                    .then(|| Edit::NewClip { name: None, rate: Some(self.playback.rate().0) }));
-                action.edits.extend(making.filter(|_| action.edits.is_empty()));
+                if action.edits.is_empty() {
+                    action.edits = if made_by_gesture {
+                        self.first_clip(self.simulation.is_on())
+                    } else {
+                        making
+                    };
+                }
                 action.edits.push(self.key_edit(clip, &setting));
                 action.held.push((property, None));
             } else if !at_rest && (is_moved || is_joint) {

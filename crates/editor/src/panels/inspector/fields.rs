@@ -2,19 +2,21 @@
 
 use egui::{Color32, DragValue, Response, Role, Sense, Ui, WidgetInfo, vec2};
 use inbetween_core::{
-    Property,
+    Property, Setting, SettingKind,
     edit::{Channel, Edit, Pick, Scope},
 };
 
-use super::figure;
+use super::notation;
 use crate::{
     session::{KeyState, Session},
     theme,
-    widgets::{diamond, menu_row, paint_line, property as row, unit},
+    widgets::{
+        capitalised, chooser, diamond, explained, menu_row, paint_line, property as row, unit,
+    },
 };
 
 /// Room for the key button.
-const BUTTON: f32 = 18.0;
+pub(super) const BUTTON: f32 = 18.0;
 
 impl KeyState {
     fn color(self) -> Color32 {
@@ -36,14 +38,16 @@ impl KeyState {
     }
 }
 
-/// The same property of each selected node, if it is one that all nodes have.
+/// The same property of each selected node, if it is one that all nodes, or all of a role, have.
 fn alike(session: &Session, property: Property) -> Vec<Property> {
     match property {
         Property::Translation(_)
         | Property::Rotation(_)
         | Property::Scale(_)
-        | Property::Visible(_) => {
-            session.focus.selection().map(|node| property.renumbered(|_, _| node)).collect()
+        | Property::Visible(_)
+        | Property::Setting(..) => {
+            let all = session.focus.selection().map(|node| property.renumbered(|_, _| node));
+            all.filter(|it| it.width(session.stage.document()).is_some()).collect()
         }
         _ => vec![property],
     }
@@ -147,76 +151,85 @@ fn key_button(
 
 pub(super) fn field(ui: &mut Ui, session: &mut Session, property: Property) {
     let (name, value) = (property.label(), session.value(property));
-    ui.push_id(property, |ui| {
-        row(ui, &name, |ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            let width = (ui.available_width() - BUTTON - 2.0).max(30.0);
-            ui.allocate_ui_with_layout(
-                vec2(width, 20.0),
-                egui::Layout::left_to_right(egui::Align::Center),
-                |ui| {
-                    ui.set_width(width);
-                    match property {
-                        Property::Visible(_) => {
-                            let mut visible = value[0] != 0.0;
-                            let response = ui.checkbox(&mut visible, "");
-                            response.widget_info(|| {
-                                WidgetInfo::selected(Role::CheckBox, true, visible, &name)
-                            });
-                            if response.changed() {
-                                change(session, property, None, &[visible.into()]);
-                            }
-                        }
-                        _ if property.is_color() => {
-                            let mut color = [value[0], value[1], value[2]];
-                            let alpha = value.len() == 4;
-                            ui.spacing_mut().interact_size =
-                                vec2(if alpha { width * 0.6 } else { width }, 18.0);
-                            let response = ui.color_edit_button_rgb(&mut color);
-                            response
-                                .widget_info(|| WidgetInfo::labeled(Role::ColorWell, true, &name));
-                            // The picker rounds the colour as it opens, which is no change.
-                            let differs =
-                                color.iter().zip(&value).any(|(new, old)| (new - old).abs() > 1e-4);
-                            if response.changed() && differs {
-                                change(session, property, None, &color);
-                            }
-                            if alpha {
-                                number(
-                                    ui,
-                                    session,
-                                    property,
-                                    3,
-                                    value[3],
-                                    width * 0.4 - 2.0,
-                                    "Opacity",
-                                );
-                            }
-                        }
-                        _ => {
-                            let (labels, count) = (
-                                property.component_labels(session.stage.document()),
-                                value.len() as f32,
-                            );
-                            for (component, label) in labels.iter().enumerate() {
-                                let label = format!("{name} {label}");
-                                number(
-                                    ui,
-                                    session,
-                                    property,
-                                    component,
-                                    value[component],
-                                    (width + 2.0) / count - 2.0,
-                                    label.trim_end(),
-                                );
-                            }
-                        }
-                    }
-                },
-            );
-            key_button(ui, session, property, None, &name);
+    // Three numbers leave no room for a unit, so it goes with their name.
+    let title = match notation::unit_name(session.stage.pose(), property) {
+        unit if value.len() > 1 && !unit.is_empty() => format!("{name} ({unit})"),
+        _ => name.clone(),
+    };
+    let labels = property.component_labels(session.stage.document());
+    let contents = |ui: &mut Ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        let width = (ui.available_width() - BUTTON - 2.0).max(30.0);
+        let layout = egui::Layout::left_to_right(egui::Align::Center);
+        let place = ui.allocate_ui_with_layout(vec2(width, 20.0), layout, |ui| {
+            ui.set_width(width);
+            inputs(ui, session, property, &value, width);
         });
+        key_button(ui, session, property, None, &name);
+        place.response.rect
+    };
+    ui.push_id(property, |ui| match property {
+        Property::Setting(_, setting) => {
+            let place = explained(ui, &title, setting.entry().help, contents);
+            if setting == Setting::Growth {
+                captions(ui, place, &labels);
+            }
+        }
+        _ => _ = row(ui, &title, contents),
     });
+}
+
+/// Names the numbers that share `place`, below them.
+fn captions(ui: &mut Ui, place: egui::Rect, labels: &[String]) {
+    ui.allocate_space(vec2(0.0, 8.0));
+    for (index, label) in labels.iter().enumerate() {
+        let at = place.lerp_inside(vec2((index as f32 + 0.5) / labels.len() as f32, 1.0));
+        ui.painter().text(at, egui::Align2::CENTER_TOP, label, theme::SMALL, theme::FAINT);
+    }
+}
+
+fn inputs(ui: &mut Ui, session: &mut Session, property: Property, value: &[f32], width: f32) {
+    let name = property.label();
+    if let Some(SettingKind::Choice(names)) = property.setting_kind() {
+        session.key_state(property, None).tint(ui);
+        let current = (value[0] as usize).min(names.len() - 1);
+        let (options, label) =
+            (|| Vec::from_iter(0..names.len()), |it: usize| capitalised(names[it]));
+        if let Some(chosen) = chooser(ui, &name, width, current, options, label) {
+            change(session, property, None, &[chosen as f32]);
+        }
+    } else if property.is_stepped() {
+        let mut on = value[0] != 0.0;
+        let response = ui.checkbox(&mut on, "");
+        response.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, on, &name));
+        if response.changed() {
+            change(session, property, None, &[on.into()]);
+        }
+    } else if property.is_color() {
+        let (mut color, alpha) = ([value[0], value[1], value[2]], value.len() == 4);
+        ui.spacing_mut().interact_size = vec2(if alpha { width * 0.6 } else { width }, 18.0);
+        let response = ui.color_edit_button_rgb(&mut color);
+        response.widget_info(|| WidgetInfo::labeled(Role::ColorWell, true, &name));
+        // The picker rounds the colour as it opens, which is no change.
+        let differs = color.iter().zip(value).any(|(new, old)| (new - old).abs() > 1e-4);
+        if response.changed() && differs {
+            change(session, property, None, &color);
+        }
+        if alpha {
+            let label = match property {
+                Property::Setting(..) => format!("Opacity {}", name.to_lowercase()),
+                _ => "Opacity".into(),
+            };
+            number(ui, session, property, 3, value[3], width * 0.4 - 2.0, &label);
+        }
+    } else {
+        let each = (width + 2.0) / value.len() as f32 - 2.0;
+        let labels = property.component_labels(session.stage.document());
+        for (component, label) in labels.iter().enumerate() {
+            let label = format!("{name} {label}");
+            number(ui, session, property, component, value[component], each, label.trim_end());
+        }
+    }
 }
 
 fn number(
@@ -229,12 +242,13 @@ fn number(
     name: &str,
 ) {
     let unit = unit(property);
-    let (unlimited, [least, most]) = (value == f32::INFINITY, property.limits());
+    let unlimited = value == f32::INFINITY;
     let mut shown = if unlimited { 0.0 } else { value * unit };
-    let speed = match property {
-        _ if property.is_angle() => 0.5,
-        _ if most - least <= 1.0 || matches!(property, Property::Path(_)) => 0.004,
-        _ => 0.005 * shown.abs().clamp(2.0, 1e6),
+    let speed = notation::speed(property, shown);
+    let unit_name = match notation::unit_name(session.stage.pose(), property) {
+        _ if property.is_angle() => "°".into(),
+        name if name.is_empty() || session.value(property).len() > 1 => String::new(),
+        name => format!(" {name}"),
     };
     let place = ui.allocate_space(vec2(width, 20.0)).1;
     let response = {
@@ -246,16 +260,14 @@ fn number(
         session.key_state(property, Some(component)).tint(ui);
         (ui.spacing_mut().interact_size, ui.spacing_mut().button_padding.x) =
             (vec2(width, 20.0), 1.0);
-        let text = move |number: f64, _| match number as f32 {
+        let text = |number: f64, _| match number as f32 {
             0.0 if unlimited => "No limit".into(),
-            number if property.is_angle() => {
-                format!("{:.1}°", if number.abs() < 0.05 { 0.0 } else { number })
-            }
-            number => figure(number),
+            number => format!("{}{unit_name}", notation::digits(property, number)),
         };
         let parse = |text: &str| {
             text.trim()
-                .trim_end_matches('°')
+                .trim_end_matches(unit_name.trim())
+                .trim_end()
                 .replace(',', ".")
                 .parse()
                 .ok()
@@ -263,7 +275,7 @@ fn number(
         };
         let field = DragValue::new(&mut shown)
             .speed(speed)
-            .max_decimals(4)
+            .max_decimals(if property.is_whole() { 0 } else { 4 })
             .custom_formatter(text)
             .custom_parser(parse)
             .update_while_editing(false);
@@ -278,11 +290,11 @@ fn number(
         ui.painter().rect_filled(stripe, 1.0, theme::AXES[component]);
     }
     // Clicking into a field and out again reads back its rounded text, which is no change.
-    let retyped = !response.dragged()
-        && if property.is_angle() { format!("{:.1}", value * unit) } else { figure(value) }.parse()
-            == Ok(shown);
+    let retyped =
+        !response.dragged() && notation::digits(property, value * unit).parse() == Ok(shown);
     if response.changed() && !retyped {
-        change(session, property, Some(component), &[shown / unit]);
+        let number = if property.is_whole() { shown.round() } else { shown / unit };
+        change(session, property, Some(component), &[number]);
     } else if session.auto_key
         && !unlimited
         && response.lost_focus()

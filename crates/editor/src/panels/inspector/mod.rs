@@ -1,9 +1,11 @@
 //! The selected node's values at this moment, to change and to key, or with nothing selected, the file's.
 
+mod actor;
 mod fields;
 mod file;
 mod mesh;
 mod motion;
+mod notation;
 mod optics;
 
 use egui::{Color32, Label, RichText, Ui};
@@ -35,6 +37,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
         },
     );
     transform(ui, session, id);
+    actor::show(ui, session, id);
     mesh::morph_sliders(ui, session, id, "Morph targets");
     optics::show(ui, session, id);
     motion::show(ui, workspace, id);

@@ -42,6 +42,8 @@ pub(crate) struct Timeline {
     /// The seconds in view. They stay as they are while keys are edited.
     seconds: [f64; 2],
     last_time: f64,
+    /// Whether the scene simulated anything when the view was last fitted.
+    simulates: bool,
 }
 
 impl Timeline {
@@ -105,6 +107,9 @@ impl Timeline {
             (self.subject, self.rows, self.gesture) = (subject, Rows::default(), None);
             (self.seconds, self.graph) = (Scale::whole(&session.playback), self.graph.emptied());
         }
+        if std::mem::replace(&mut self.simulates, session.simulation.is_on()) != self.simulates {
+            self.seconds = Scale::whole(&session.playback);
+        }
         let (names, track) =
             area.split_left_right_at_x(area.left() + (0.17 * area.width()).clamp(120.0, 260.0));
         let (ruler, below) = track.split_top_bottom_at_y(track.top() + RULER);
@@ -113,6 +118,7 @@ impl Timeline {
         );
         let scale = self.navigate(ui, track, ruler, session, wish, mode);
         ruler::paint_background(&ui.painter_at(track), ruler, below, &scale, &session.playback);
+        ruler::cached_spans(ui, ruler, &scale, &session.simulation.progress.cached);
         if ruler::scrub(ui, ruler, &scale, &mut session.playback) {
             self.seconds = Scale::whole(&session.playback);
         }

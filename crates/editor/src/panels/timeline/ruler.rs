@@ -1,4 +1,4 @@
-//! Frame numbers, the loop range and the playhead.
+//! Frame numbers, the loop range, the simulations' checkpoints and the playhead.
 
 use egui::{Align2, Color32, Painter, Rect, Sense, Ui, pos2, vec2};
 
@@ -52,6 +52,25 @@ pub(super) fn paint_background(
             theme::SMALL,
             theme::DIM,
         );
+    }
+}
+
+/// A thin bar under the ruler, over the spans of time that the simulations can show at once.
+pub(super) fn cached_spans(ui: &Ui, ruler: Rect, scale: &Scale, spans: &[[f64; 2]]) {
+    let bar = ruler.with_min_y(ruler.bottom() - 2.0);
+    for &[from, to] in spans {
+        let span = bar.with_min_x(scale.x(from)).with_max_x(scale.x(to).max(scale.x(from) + 1.0));
+        ui.painter_at(ruler).rect_filled(span, 0.0, theme::CACHED);
+    }
+    if !spans.is_empty() {
+        let seconds: f64 = spans.iter().map(|[from, to]| to - from).sum();
+        ui.interact(bar, ui.make_persistent_id("cached"), Sense::hover()).widget_info(|| {
+            egui::WidgetInfo::labeled(
+                egui::Role::Meter,
+                true,
+                format!("Checkpoints for {seconds:.0} s"),
+            )
+        });
     }
 }
 

@@ -66,6 +66,7 @@ pub(super) fn show(ui: &mut Ui, area: Rect, workspace: &mut Workspace) {
             .then(|| "Click a vertex to see its influences".to_owned()),
     ];
     modes.into_iter().flatten().for_each(|mode| card(ui, |ui| drop(ui.label(mode))));
+    super::simulation::cards(ui, session);
     super::readouts::cards(ui, &session.radiosity);
     if workspace.coloring == Coloring::Weights {
         card(ui, |ui| legend(ui, session));

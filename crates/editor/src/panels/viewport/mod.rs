@@ -10,6 +10,7 @@ mod navigation;
 mod points;
 mod readouts;
 mod screen;
+mod simulation;
 mod toolbar;
 mod transform;
 

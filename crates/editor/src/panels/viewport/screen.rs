@@ -14,8 +14,8 @@ const SETTLING: f64 = 0.3;
 
 #[derive(PartialEq)]
 struct Subject {
-    /// Of the workspace, and of its document.
-    generations: [u64; 2],
+    /// Of the workspace, of its document, and of what is simulated.
+    generations: [u64; 3],
     moment: Moment,
     view: View,
     size: [u32; 2],
@@ -73,7 +73,7 @@ impl Screen {
         session.radiosity.painting = !self.easel.is_finished();
         let subject = Subject {
             painted: self.easel.picture().map(|_| self.painted),
-            generations: [workspace.generation, session.revision],
+            generations: [workspace.generation, session.revision, session.simulation.shown],
             moment: session.stage.moment().clone(),
             view: view.clone(),
             size,
@@ -81,6 +81,7 @@ impl Screen {
         let quality = match &self.shown {
             Some((shown, Quality::Full, _)) if *shown == subject => None,
             Some((shown, Quality::Draft, since)) if *shown == subject => (now - since >= SETTLING
+                && !session.simulation.is_behind()
                 && !ui.input(|input| input.pointer.any_down()))
             .then_some(Quality::Full),
             _ => Some(Quality::while_moving(gpu)),

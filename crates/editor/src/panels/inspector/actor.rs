@@ -1,0 +1,115 @@
+//! A node's role in the simulations, with the settings and links that have any effect.
+
+use egui::{CollapsingHeader, Label, RichText, Ui};
+use inbetween_core::{
+    Actor, Link, NodeId, Origin, Property, Role, Setting, Solid,
+    edit::{Edit, Ref, Value},
+};
+
+use super::fields::{BUTTON, field};
+use crate::{
+    session::{Action, Session},
+    theme,
+    widgets::{capitalised, chooser, explained, section},
+};
+
+pub(super) fn show(ui: &mut Ui, session: &mut Session, node: NodeId) {
+    let actor = session.stage.pose().actors[node].clone();
+    section(ui, "Simulation");
+    role(ui, session, node, actor.as_ref().map(|actor| actor.role()));
+    let Some(actor) = actor else { return };
+    for (_, notice) in session.simulation_notices().filter(|(about, _)| *about == node) {
+        ui.add(Label::new(RichText::new(capitalised(notice)).color(theme::WARNING)).wrap());
+    }
+    let groups =
+        Vec::from_iter(actor.role().settings().chunk_by(|a, b| a.entry().group == b.entry().group));
+    for (index, group) in groups.iter().enumerate() {
+        let mut rows = |ui: &mut Ui| {
+            for &setting in group.iter().filter(|setting| setting.matters(&actor)) {
+                field(ui, session, Property::Setting(node, setting));
+                for &link in links_after(setting).iter().filter(|link| link.matters(&actor)) {
+                    pick_link(ui, session, node, &actor, link);
+                }
+            }
+        };
+        if groups.len() == 1 {
+            rows(ui);
+        } else if group.iter().any(|setting| setting.matters(&actor)) {
+            let title = group[0].entry().group;
+            let header = CollapsingHeader::new(title).id_salt((actor.role(), title));
+            header.default_open(index == 0).show_unindented(ui, rows);
+        }
+    }
+}
+
+/// The links that a setting brings into play.
+fn links_after(setting: Setting) -> &'static [Link] {
+    match setting {
+        Setting::Origin | Setting::Solid => &[Link::Source],
+        Setting::Drawing => &[Link::Model, Link::Clip],
+        _ => &[],
+    }
+}
+
+fn role(ui: &mut Ui, session: &mut Session, node: NodeId, current: Option<Role>) {
+    let label = |role: Option<Role>| role.map_or("None".into(), |role| capitalised(role.name()));
+    let help = "Its part in the simulations. A mesh emits from its surface, or collides as it is";
+    let chosen = explained(ui, "Role", help, |ui| {
+        let roles = || [None].into_iter().chain(Role::ALL.map(Some)).collect();
+        chooser(ui, "Role", ui.available_width() - BUTTON - 2.0, current, roles, label)
+    });
+    let Some(role) = chosen else { return };
+    let mut action = Action::new("Change Role", [Edit::SetRole { node: node.into(), role }]);
+    let from_mesh = match role {
+        _ if session.is_joint[node] || !session.stage.document().has_meshes(node) => None,
+        Some(Role::Emitter) => Some((Setting::Origin, Origin::Surface.value())),
+        Some(Role::Collider) => Some((Setting::Solid, Solid::Mesh.value())),
+        _ => None,
+    };
+    action.edits.extend(from_mesh.map(|(setting, value)| Edit::SetValue {
+        address: Property::Setting(node, setting).into(),
+        value: Value::Numbers(value.into()),
+    }));
+    if role.is_some_and(Role::moves) {
+        action.edits.extend(session.time_to_simulate());
+    }
+    session.perform(action);
+}
+
+fn pick_link(ui: &mut Ui, session: &mut Session, node: NodeId, actor: &Actor, link: Link) {
+    let (document, name) = (session.document(), capitalised(link.name()));
+    let follows =
+        link == Link::Source && actor.role() == Role::Emitter && actor.origin().follows_particles();
+    let suits = |&other: &NodeId| {
+        let emits =
+            document.nodes[other].actor.as_ref().is_some_and(|it| it.role() == Role::Emitter);
+        (if follows { emits } else { document.has_meshes(other) })
+            && document.check_link(node, link, other).is_ok()
+    };
+    let targets = || {
+        let all = match link {
+            Link::Clip => Vec::from_iter(0..document.clips.len()),
+            Link::Source | Link::Model => {
+                document.scene_nodes(session.scene).filter(suits).collect()
+            }
+        };
+        [None].into_iter().chain(all.into_iter().map(Some)).collect()
+    };
+    let label = |target: Option<usize>| match (target, link) {
+        (Some(clip), Link::Clip) => document.clip_label(clip),
+        (Some(other), _) => document.node_label(other),
+        (None, Link::Source) if !follows => "Its own mesh".into(),
+        (None, _) => "None".into(),
+    };
+    let chosen = explained(ui, &name, link.help(), |ui| {
+        chooser(ui, &name, ui.available_width() - BUTTON - 2.0, actor.link(link), targets, label)
+    });
+    if let Some(target) = chosen {
+        let [source, model, clip] = [Link::Source, Link::Model, Link::Clip]
+            .map(|it| (it == link).then_some(target.map(Ref::from)));
+        session.edit(
+            format!("Change {name}"),
+            Edit::SetLinks { node: node.into(), source, model, clip },
+        );
+    }
+}

@@ -1,0 +1,39 @@
+//! What the viewport says about the simulations: that they are catching up, and what is wrong.
+
+use egui::{Color32, Label, ProgressBar, RichText, Ui};
+
+use super::hud::{CARD_WIDTH, card};
+use crate::{session::Session, theme};
+
+/// The others are in the inspector, with their nodes.
+const MOST_NOTICES: usize = 3;
+
+/// The cards, down the left edge.
+pub(super) fn cards(ui: &mut Ui, session: &Session) {
+    if let Some(failure) = &session.simulation.progress.failure {
+        warning(ui, &failure.to_string(), theme::AXES[0]);
+    }
+    for (node, notice) in session.simulation_notices().take(MOST_NOTICES) {
+        let name = session.stage.document().node_label(*node);
+        warning(ui, &format!("{name}: {notice}"), theme::WARNING);
+    }
+    let more = session.simulation_notices().skip(MOST_NOTICES).count();
+    if more > 0 {
+        warning(ui, &format!("And {more} more, in the inspector"), theme::WARNING);
+    }
+    if let Some(reached) = session.simulation.catching_up(ui.input(|input| input.time)) {
+        let wanted = session.stage.moment().time;
+        card(ui, |ui| {
+            ui.label(format!("Catching up…  {reached:.1} of {wanted:.1} s"));
+            let bar = ProgressBar::new((reached / wanted.max(1e-3)).clamp(0.0, 1.0) as f32);
+            ui.add(bar.desired_width(CARD_WIDTH).desired_height(4.0).fill(theme::ACCENT));
+        });
+    }
+}
+
+fn warning(ui: &mut Ui, text: &str, color: Color32) {
+    card(ui, |ui| {
+        ui.set_max_width(ui.available_width().min(2.0 * CARD_WIDTH));
+        ui.add(Label::new(RichText::new(text).color(color)).wrap());
+    });
+}

@@ -1,0 +1,116 @@
+//! The scene's simulations, kept up with by a simulator in the background.
+
+use std::{sync::Arc, time::Duration};
+
+use inbetween_core::{Moment, NodeId, edit::Edit};
+use inbetween_gpu::Gpu;
+use inbetween_sim::{Live, Progress};
+
+use super::Session;
+
+/// The seconds that simulations play for where no clip gives them any.
+pub(super) const USUAL_LENGTH: f32 = 8.0;
+/// How long a frame waits for its particles, on a GPU and on a CPU, before it shows older ones.
+const PATIENCE: [Duration; 2] = [Duration::from_millis(8), Duration::from_millis(120)];
+/// Catching up for fewer seconds than this is not worth a word.
+const BRIEF: f64 = 0.25;
+
+#[derive(Default)]
+pub(crate) struct Simulation {
+    pub(crate) progress: Progress,
+    /// Counts the changes of what the stage is given to show.
+    pub(crate) shown: u64,
+    /// `None` while the scene simulates nothing.
+    live: Option<Live>,
+    /// The revision of the document and the moment that were last looked at.
+    asked: Option<(u64, Moment)>,
+    /// When it began to catch up, by the interface's clock.
+    behind_since: Option<f64>,
+}
+
+impl Simulation {
+    pub(crate) fn is_on(&self) -> bool {
+        self.live.is_some()
+    }
+
+    /// Whether what is shown is of another moment than the stage's.
+    pub(crate) fn is_behind(&self) -> bool {
+        self.behind_since.is_some()
+    }
+
+    /// The time that it has reached, once it has been catching up for long enough to say so.
+    pub(crate) fn catching_up(&self, now: f64) -> Option<f64> {
+        self.progress.catching_up.filter(|_| self.behind_since.is_some_and(|it| now - it >= BRIEF))
+    }
+}
+
+impl Session {
+    /// Asks for the stage's moment, and shows whatever is ready. `budget` is in bytes.
+    pub(crate) fn keep_simulated(&mut self, context: &egui::Context, gpu: &Gpu, budget: u64) {
+        let (document, it) = (self.stage.document(), &mut self.simulation);
+        let now = (self.revision, self.stage.moment().clone());
+        let before = it.asked.replace(now.clone());
+        if before.as_ref().is_none_or(|(revision, _)| *revision != self.revision) {
+            let wake = context.clone();
+            let start = || Live::new(gpu, move || wake.request_repaint());
+            it.live = document.simulates(self.scene).then(|| it.live.take().unwrap_or_else(start));
+        }
+        it.progress = it.live.as_mut().map_or_else(Progress::default, |live| {
+            live.request(document, self.scene, &now.1, self.playback.seconds()[1], budget);
+            let waits = before.as_ref() != Some(&now) || self.playback.is_running();
+            live.progress(PATIENCE[usize::from(gpu.is_software())] * u32::from(waits))
+        });
+        let Progress { shown, catching_up, failure, .. } = &it.progress;
+        let clock = context.input(|input| input.time);
+        it.behind_since =
+            (catching_up.is_some() && failure.is_none()).then(|| it.behind_since.unwrap_or(clock));
+        if let Some(since) = it.behind_since.filter(|since| clock - since < BRIEF) {
+            context.request_repaint_after_secs((since + BRIEF - clock) as f32);
+        }
+        // After a failure, an older frame would stay for good and pass for this one.
+        let shown = shown.clone().filter(|shown| failure.is_none() || shown.time == now.1.time);
+        if shown.as_ref().map(Arc::as_ptr) != self.stage.simulated().map(Arc::as_ptr) {
+            it.shown += 1;
+            self.stage.show_simulated(shown);
+        }
+    }
+
+    /// Whether the simulator has yet to hear of something, or to finish it. While the clip plays, it
+    /// is enough that this frame is right.
+    pub(crate) fn is_simulating(&self) -> bool {
+        let Simulation { asked, progress, .. } = &self.simulation;
+        let has_heard = asked.as_ref().is_some_and(|(revision, moment)| {
+            *revision == self.revision && *moment == self.moment()
+        });
+        self.simulation.is_on()
+            && (!has_heard
+                || self.simulation.is_behind()
+                || progress.busy && !self.playback.is_running())
+    }
+
+    /// What the simulator has to say about nodes that are still there.
+    pub(crate) fn simulation_notices(&self) -> impl Iterator<Item = &(NodeId, String)> {
+        let nodes = &self.stage.document().nodes;
+        let all = self.stage.simulated().into_iter().flat_map(|shown| &shown.notices);
+        all.filter(|(node, _)| nodes.get(*node).is_some_and(|node| node.actor.is_some()))
+    }
+
+    /// The edits that give a new simulation time to play in, if the timeline has none.
+    pub(crate) fn time_to_simulate(&self) -> Vec<Edit> {
+        match self.clip() {
+            Some((clip, own)) if own.duration() == 0.0 => vec![lengthen(clip)],
+            None if self.stage.document().clips.is_empty() => self.first_clip(true),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The edits that make the first clip. One that `simulates` lasts as long as playing without it.
+    pub(super) fn first_clip(&self, simulates: bool) -> Vec<Edit> {
+        let new = Edit::NewClip { name: None, rate: Some(self.playback.rate().0) };
+        [new].into_iter().chain(simulates.then(|| lengthen(0))).collect()
+    }
+}
+
+fn lengthen(clip: usize) -> Edit {
+    Edit::SetClip { clip: clip.into(), length: Some(USUAL_LENGTH), rate: None }
+}

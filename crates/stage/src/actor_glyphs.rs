@@ -1,0 +1,238 @@
+//! Drawings that mark emitters, forces and colliders. What has a size is outlined at that size, and
+//! the rest are signs that keep their size on screen.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Affine3A, Quat, Vec3, Vec4};
+use inbetween_core::{Actor, Field, NodeId, Origin, Role, Setting, Solid, Transform};
+
+use crate::Stage;
+
+/// The pieces of a whole circle.
+const ROUND: f32 = 48.0;
+
+pub(crate) fn role_color(role: Role) -> Vec4 {
+    match role {
+        Role::Emitter => Vec4::new(1.0, 0.3, 0.55, 0.75),
+        Role::Force => Vec4::new(0.55, 0.45, 1.0, 0.8),
+        Role::Collider => Vec4::new(0.45, 0.85, 0.25, 0.55),
+        Role::Ocean | Role::Integrators => Vec4::new(0.3, 0.7, 1.0, 0.6),
+    }
+}
+
+impl Stage {
+    /// The lines that mark a node's role in this pose, with signs about `size` metres from end to middle.
+    pub(crate) fn actor_lines(&self, node: NodeId, size: f32) -> Vec<[Vec3; 2]> {
+        let Some(actor) = &self.pose().actors[node] else { return Vec::new() };
+        let world = self.pose().worlds[node];
+        let Transform { translation, rotation, .. } = Transform::nearest(world);
+        let sized = |size| Affine3A::from_scale_rotation_translation(size, rotation, translation);
+        let (mut outline, mut sign) = (Sketch::new(world), Sketch::new(sized(Vec3::splat(size))));
+        match actor.role() {
+            Role::Emitter => emitter(actor, &mut outline, &mut sign),
+            Role::Force => {
+                outline.place = sized(Vec3::ONE);
+                outline.ball(actor.number(Setting::Reach));
+                force(actor.field(), actor.number(Setting::Strength).signum(), &mut sign);
+            }
+            Role::Collider => collider(actor, &mut outline, &mut sign),
+            Role::Ocean => {
+                outline.grid(0.5 * actor.number(Setting::SeaExtent), 1);
+                sign.gust(Vec3::ZERO, Vec3::X);
+            }
+            Role::Integrators => {
+                sign.curve(ROUND, |along| Vec3::new(0.2 * (3.0 * TAU * along).sin(), along, 0.0))
+            }
+        }
+        [outline.lines, sign.lines].concat()
+    }
+}
+
+fn emitter(actor: &Actor, outline: &mut Sketch, sign: &mut Sketch) {
+    match actor.origin() {
+        Origin::Sphere => outline.ball(actor.number(Setting::Radius)),
+        Origin::Box => outline.cuboid(actor.vector(Setting::Extent)),
+        Origin::Lattice => outline.grid(2.0 * actor.number(Setting::Spacing), 4),
+        Origin::Point => sign.circle(Vec3::ZERO, Vec3::X * 0.3, Vec3::Z * 0.3),
+        Origin::Surface | Origin::Vertices => sign.grid(0.3, 2),
+        Origin::Deaths | Origin::Impacts => {
+            corners().for_each(|corner| sign.line(0.12 * corner, 0.3 * corner));
+        }
+    }
+    let Some(direction) = actor.vector(Setting::Direction).try_normalize() else { return };
+    if actor.number(Setting::Speed) > 0.0 && !actor.origin().follows_particles() {
+        let (turn, (wide, high)) =
+            (Quat::from_rotation_arc(Vec3::Y, direction), actor.number(Setting::Spread).sin_cos());
+        let [x, z] = [Vec3::X, Vec3::Z].map(|axis| turn * axis * wide);
+        sign.arrow(Vec3::ZERO, 1.5 * direction);
+        sign.circle(high * direction, x, z);
+        [x, z, -x, -z].into_iter().for_each(|side| sign.line(Vec3::ZERO, high * direction + side));
+    }
+}
+
+/// `way` is -1 for a force that acts the other way than its kind says.
+fn force(field: Field, way: f32, sign: &mut Sketch) {
+    let around = |turns: f32| Vec3::new((TAU * turns).sin(), 0.0, (TAU * turns).cos());
+    match field {
+        Field::Gravity => (0..3).for_each(|third| {
+            let (middle, half) = (0.4 * around(third as f32 / 3.0), 0.7 * way * Vec3::NEG_Y);
+            sign.arrow(middle - half, middle + half);
+        }),
+        Field::Drag => {
+            // A parachute.
+            let [x, y, z] = Vec3::AXES.map(|axis| 0.6 * axis);
+            sign.circle(y, x, z);
+            [x, z].into_iter().for_each(|side| sign.arc(y, side, y, PI));
+            [x, z, -x, -z].into_iter().for_each(|side| sign.line(Vec3::ZERO, y + side));
+        }
+        Field::Wind => {
+            for height in [-0.45, 0.0, 0.45] {
+                sign.gust(Vec3::Y * height, way * Vec3::X);
+            }
+        }
+        Field::Turbulence => sign.curve(2.0 * ROUND, |along| {
+            // A trefoil knot.
+            let (out, up) = (3.0 * TAU * along).sin_cos();
+            (0.55 + 0.3 * out) * around(2.0 * along) + 0.45 * up * Vec3::Y
+        }),
+        Field::Vortex => {
+            let at = |along: f32| {
+                (0.25 + 0.6 * along) * around(3.0 * way * along) + (1.8 * along - 0.8) * Vec3::Y
+            };
+            sign.curve(2.0 * ROUND, at);
+            sign.arrow(at(0.99), at(1.0));
+            sign.line(Vec3::NEG_Y, 1.2 * Vec3::Y);
+        }
+        Field::Attraction | Field::Repulsion => {
+            let inward = (field == Field::Attraction) == (way > 0.0);
+            let [from, to] = if inward { [1.2, 0.35] } else { [0.35, 1.2] };
+            for axis in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+                sign.arrow(from * axis, to * axis);
+            }
+        }
+        Field::Goal => {
+            sign.circle(Vec3::ZERO, Vec3::X * 0.4, Vec3::Z * 0.4);
+            sign.path([Vec3::ZERO, Vec3::Y * 1.4, Vec3::new(0.7, 1.15, 0.0), Vec3::Y * 0.9]);
+        }
+        Field::Predator => {
+            // A dart, facing +Z.
+            for wing in [Vec3::X * 0.7, Vec3::X * -0.7, Vec3::Y * 0.4] {
+                sign.path([Vec3::Z * 0.9, wing - Vec3::Z * 0.7, Vec3::Z * -0.3, Vec3::Z * 0.9]);
+            }
+        }
+    }
+}
+
+fn collider(actor: &Actor, outline: &mut Sketch, sign: &mut Sketch) {
+    let radius = actor.number(Setting::SolidRadius);
+    match actor.solid() {
+        Solid::Plane => {
+            sign.grid(1.5, 2);
+            sign.arrow(Vec3::ZERO, Vec3::Y * 0.8);
+        }
+        Solid::Sphere => outline.ball(radius),
+        Solid::Box => outline.cuboid(actor.vector(Setting::SolidExtent)),
+        Solid::Capsule => {
+            let ([x, y, z], half) =
+                (Vec3::AXES.map(|axis| radius * axis), 0.5 * actor.number(Setting::SolidLength));
+            for end in [1.0, -1.0] {
+                let middle = end * half * Vec3::Y;
+                outline.circle(middle, x, z);
+                for side in [x, z] {
+                    outline.arc(middle, side, end * y, PI);
+                    outline.line(end * side + middle, end * side - middle);
+                }
+            }
+        }
+        Solid::Mesh => sign.cuboid(Vec3::splat(0.4)),
+    }
+}
+
+/// Of a cube from -1 to 1.
+fn corners() -> impl Iterator<Item = Vec3> {
+    (0..8).map(|bits| Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })))
+}
+
+/// Lines in the world, drawn in axes of their own.
+struct Sketch {
+    place: Affine3A,
+    lines: Vec<[Vec3; 2]>,
+}
+
+impl Sketch {
+    fn new(place: Affine3A) -> Self {
+        Self { place, lines: Vec::new() }
+    }
+
+    fn line(&mut self, from: Vec3, to: Vec3) {
+        let ends = [from, to].map(|end| self.place.transform_point3(end));
+        self.lines.extend((from != to).then_some(ends));
+    }
+
+    fn path(&mut self, points: impl IntoIterator<Item = Vec3>) {
+        points.into_iter().reduce(|from, to| {
+            self.line(from, to);
+            to
+        });
+    }
+
+    /// `point` goes along it from 0 to 1.
+    fn curve(&mut self, pieces: f32, point: impl Fn(f32) -> Vec3) {
+        self.path((0..=pieces as u32).map(|piece| point(piece as f32 / pieces)));
+    }
+
+    /// From one radius toward another.
+    fn arc(&mut self, middle: Vec3, from: Vec3, toward: Vec3, angle: f32) {
+        self.curve((ROUND * angle / TAU).round(), |along| {
+            middle + from * (angle * along).cos() + toward * (angle * along).sin()
+        });
+    }
+
+    fn circle(&mut self, middle: Vec3, from: Vec3, toward: Vec3) {
+        self.arc(middle, from, toward, TAU);
+    }
+
+    fn ball(&mut self, radius: f32) {
+        let [x, y, z] = Vec3::AXES.map(|axis| radius * axis);
+        for [from, toward] in [[x, y], [y, z], [z, x]] {
+            self.circle(Vec3::ZERO, from, toward);
+        }
+    }
+
+    fn cuboid(&mut self, sides: Vec3) {
+        for corner in corners() {
+            for axis in Vec3::AXES.into_iter().filter(|&axis| corner.dot(axis) < 0.0) {
+                self.line(0.5 * corner * sides, (0.5 * corner + axis) * sides);
+            }
+        }
+    }
+
+    /// A level square of some cells to a side.
+    fn grid(&mut self, half: f32, cells: u8) {
+        for offset in (0..=cells).map(|line| 2.0 * f32::from(line) / f32::from(cells) - 1.0) {
+            for [along, across] in [[Vec3::X, Vec3::Z], [Vec3::Z, Vec3::X]] {
+                self.line(half * (offset * across - along), half * (offset * across + along));
+            }
+        }
+    }
+
+    fn arrow(&mut self, from: Vec3, to: Vec3) {
+        let forward = (to - from).normalize();
+        let (x, y) = forward.any_orthonormal_pair();
+        self.line(from, to);
+        for barb in [x, y, -x, -y] {
+            self.line(to, to - 0.26 * forward + 0.1 * barb);
+        }
+    }
+
+    /// A wavy arrow.
+    fn gust(&mut self, middle: Vec3, toward: Vec3) {
+        let at = |along: f32| {
+            middle
+                + (1.6 * along - 1.0) * toward
+                + 0.06 * (1.0 - (2.0 * TAU * along).cos()) * Vec3::Y
+        };
+        self.curve(ROUND / 2.0, at);
+        self.arrow(at(1.0), middle + 1.1 * toward);
+    }
+}

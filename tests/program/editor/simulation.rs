@@ -1,0 +1,175 @@
+//! Roles in the inspector and the viewport, and simulations behind the timeline.
+
+use inbetween_core::{Origin, Property, Setting, Solid};
+use serde_json::{Value, json};
+
+use super::*;
+
+fn actor(name: &str, role: &str, settings: Value) -> Vec<Value> {
+    let set = |(property, value)| json!({"op": "set-value", "node": name, "property": property, "value": value});
+    let start = [
+        json!({"op": "add", "kind": "empty", "name": name}),
+        json!({"op": "set-role", "node": name, "role": role}),
+    ];
+    start.into_iter().chain(settings.as_object().unwrap().iter().map(set)).collect()
+}
+
+fn shape(kind: &str, name: &str, position: [f32; 3]) -> Vec<Value> {
+    vec![json!({"op": "add", "kind": kind, "name": name, "position": position})]
+}
+
+impl Desk {
+    /// Paused on the first frame of `scene.glb`, which some edits make, with a tall inspector.
+    fn staged(folder: &Folder, edits: &[Vec<Value>]) -> Self {
+        let script = String::from_iter(edits.iter().flatten().map(|edit| format!("{edit}\n")));
+        std::fs::write(folder.path("scene.jsonl"), script).unwrap();
+        folder.run("example empty -o scene.glb");
+        folder.run("edit scene.glb --script scene.jsonl -o scene.glb");
+        let mut desk = Self::start(folder, vec![folder.path("scene.glb")], 1.0);
+        desk.harness.set_size(vec2(1000.0, 1300.0));
+        desk.press(Key::Home);
+        desk
+    }
+
+    /// Red drops that rise from a floor and bounce on it, in a wind. It has no clip.
+    pub(super) fn sprinkler(folder: &Folder) -> Self {
+        let red = json!([1, 0, 0, 1]);
+        let drops = json!({
+            "rate": 30, "size": 0.2, "color-at-birth": red, "color-in-middle": red, "color-at-death": red,
+        });
+        let mut desk = Self::staged(
+            folder,
+            &[
+                shape("plane", "Floor", [0.0, -0.2, 0.0]),
+                vec![json!({"op": "set-role", "node": "Floor", "role": "collider"})],
+                actor("Drops", "emitter", drops),
+                actor("Breeze", "force", json!({"field": "wind", "strength": 0.3})),
+            ],
+        );
+        desk.click(Role::ListItem, "Drops");
+        desk
+    }
+
+    fn choose(&mut self, menu: &str, item: &str) {
+        self.click(Role::ComboBox, menu);
+        self.click(Role::MenuItem, item);
+        assert_eq!(self.chosen(menu), item);
+    }
+
+    fn chosen(&self, menu: &str) -> String {
+        self.harness.get_by_role_and_label(Role::ComboBox, menu).accesskit_node().value().unwrap()
+    }
+}
+
+#[test]
+fn meshes_are_given_roles_whose_settings_are_changed_keyed_undone_and_saved() {
+    let folder = Folder::new();
+    let mut desk = Desk::staged(
+        &folder,
+        &[shape("cube", "Crate", [0.0, 0.5, 0.0]), shape("torus", "Ring", [0.0, 2.0, 0.0])],
+    );
+    desk.click(Role::ListItem, "Crate");
+    desk.choose("Role", "Collider");
+    assert!(desk.chosen("Shape") == "Mesh" && !desk.has(Role::ListItem, "Clip"));
+    desk.click(Role::ListItem, "Ring");
+    desk.choose("Role", "Emitter");
+    assert!(desk.has(Role::Button, "Pause") && desk.number(Role::SpinButton, "to") == 240.0);
+    desk.press_with(Modifiers::COMMAND, Key::Z);
+    assert!(desk.chosen("Role") == "None" && !desk.has(Role::ListItem, "Clip"));
+    desk.press_with(Modifiers::COMMAND, Key::Y);
+    desk.press(Key::Home);
+
+    // Only what has an effect is shown.
+    assert!(desk.chosen("Source") == "Its own mesh" && !desk.has(Role::SpinButton, "Radius"));
+    desk.choose("Born from", "Sphere");
+    assert!(desk.has(Role::SpinButton, "Radius") && !desk.has(Role::ComboBox, "Source"));
+    desk.enter("Radius", "0,25 m");
+    desk.enter("Burst", "7.4");
+    desk.enter("Shorter by", "5");
+
+    desk.click(Role::Button, "Key Emitting");
+    desk.enter("Frame", "30");
+    desk.click(Role::CheckBox, "Emitting");
+    assert!(desk.says("Not keyed yet"));
+    desk.click(Role::Button, "Key Emitting");
+
+    desk.click(Role::DisclosureTriangle, "Emission");
+    desk.click(Role::DisclosureTriangle, "Look");
+    desk.choose("Drawn as", "Model");
+    desk.choose("Model", "Crate");
+    desk.choose("Clip", "Clip");
+    desk.enter("Size over life Death", "0");
+    desk.enter("Opacity at death", "0.5");
+
+    let saved = desk.saved(&folder, "scene.glb");
+    let [collider, emitter] = [0, 1].map(|node| saved.nodes[node].actor.as_deref().unwrap());
+    assert_eq!(collider.solid(), Solid::Mesh);
+    let expected = inbetween_core::Actor::new(inbetween_core::Role::Emitter)
+        .with(Setting::Origin, &Origin::Sphere.value())
+        .with(Setting::Radius, &[0.25])
+        .with(Setting::Burst, &[7.0])
+        .with(Setting::LifetimeVariation, &[1.0])
+        .with(Setting::Drawing, &inbetween_core::Drawing::Model.value())
+        .with(Setting::Growth, &[1.0, 1.0, 0.0])
+        .with(Setting::ColorAtDeath, &[1.0, 1.0, 1.0, 0.5]);
+    for &setting in expected.role().settings() {
+        assert_eq!(emitter.value(setting), expected.value(setting), "{setting:?}");
+    }
+    assert_eq!((emitter.model, emitter.clip), (Some(0), Some(0)));
+    let emitting = Property::Setting(1, Setting::Emitting);
+    assert_eq!([0.99, 1.0].map(|time| saved.clips[0].value(&saved, emitting, time)[0]), [1.0, 0.0]);
+}
+
+#[test]
+fn a_collider_is_outlined_at_its_size_and_is_picked_there_and_moved() {
+    let folder = Folder::new();
+    let ball = actor("Ball", "collider", json!({"solid": "sphere", "radius": 0.25}));
+    let mut desk = Desk::staged(&folder, &[shape("cube", "Crate", [0.0; 3]), ball]);
+    desk.press(Key::Num1);
+    // Seen from the front, the unit cube's edge gives the scale.
+    let centre = desk.viewport().center();
+    let picks = |desk: &mut Desk, across: f32, up: f32| {
+        desk.press(Key::Escape);
+        desk.click_at(centre + vec2(across, -up));
+        ["Mesh  ·", "Collider  ·"].map(|kind| desk.says(kind))
+    };
+    let (mut inside, mut outside) = (0.0, 0.5 * desk.viewport().width() - 1.0);
+    while outside - inside > 2.0 {
+        let middle = f32::midpoint(inside, outside);
+        *if picks(&mut desk, middle, 20.0) == [false; 2] { &mut outside } else { &mut inside } =
+            middle;
+    }
+    let diagonal = 0.5 * inside * std::f32::consts::FRAC_1_SQRT_2;
+    assert_eq!(picks(&mut desk, 1.4 * diagonal, 1.4 * diagonal), [true, false]);
+    assert_eq!(picks(&mut desk, diagonal, diagonal), [false, true]);
+    let handle = desk.rect(Role::Splitter, "Move X handle").center();
+    desk.drag(handle, handle + vec2(inside, 0.0));
+    assert!((desk.number(Role::SpinButton, "Position X") - 0.5).abs() < 0.03);
+}
+
+#[test]
+fn every_origin_force_and_collider_has_a_mark_of_its_own() {
+    let folder = Folder::new();
+    let mut desk = Desk::staged(
+        &folder,
+        &[shape("cube", "Crate", [0.0; 3]), shape("empty", "Mark", [0.0; 3])],
+    );
+    desk.click(Role::ListItem, "Mark");
+    desk.press(Key::Q);
+    let mut seen = vec![desk.picture()];
+    for (role, menu, kinds) in [
+        ("Force", "Kind", "Gravity Drag Wind Turbulence Vortex Attraction Repulsion Goal Predator"),
+        ("Collider", "Shape", "Plane Sphere Box Capsule"),
+        ("Emitter", "Born from", "Point Sphere Box Lattice"),
+    ] {
+        desk.choose("Role", role);
+        desk.press(Key::Home);
+        for kind in kinds.split(' ') {
+            desk.choose(menu, kind);
+            desk.harness.run_steps(4);
+            let picture = desk.picture();
+            assert!(!seen.contains(&picture), "{role} {kind}");
+            seen.push(picture);
+        }
+    }
+}
