@@ -22,6 +22,21 @@ shaders! {
     DEFORM: "scene/deform.wgsl" imports [
         "common/direction.wgsl", "common/table.wgsl", "common/affine.wgsl"
     ];
+    GRID: "sim/grid.wgsl" imports ["common/launch.wgsl", "common/table.wgsl", "sim/cells.wgsl"];
+    NEIGHBOURS: "sim/neighbours.wgsl" imports ["common/launch.wgsl", "common/table.wgsl", "sim/cells.wgsl"];
+    EMIT: "sim/emit.wgsl" imports [
+        "common/launch.wgsl", "common/table.wgsl", "common/direction.wgsl", "common/affine.wgsl",
+        "common/quaternion.wgsl", "sim/random.wgsl", "sim/state.wgsl", "sim/surface.wgsl"
+    ];
+    ADVANCE: "sim/advance.wgsl" imports [
+        "common/launch.wgsl", "common/table.wgsl", "common/direction.wgsl", "common/affine.wgsl",
+        "common/quaternion.wgsl", "sim/random.wgsl", "sim/state.wgsl", "sim/surface.wgsl", "sim/cells.wgsl",
+        "sim/neighbours.wgsl", "sim/step.wgsl", "sim/forces.wgsl", "sim/sweep.wgsl", "sim/flight.wgsl",
+        "sim/grains.wgsl", "sim/leaves.wgsl", "sim/flock.wgsl"
+    ];
+    SHOW: "sim/show.wgsl" imports [
+        "common/launch.wgsl", "common/table.wgsl", "common/quaternion.wgsl", "sim/random.wgsl", "sim/state.wgsl"
+    ];
     MESH: "render/mesh.wgsl" imports [
         "common/direction.wgsl", "common/affine.wgsl", "render/view.wgsl", "render/tone.wgsl",
         "render/lighting.wgsl", "render/brdf.wgsl", "render/material.wgsl", "render/placed.wgsl"

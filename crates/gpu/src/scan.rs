@@ -35,6 +35,26 @@ impl Scan {
         self.numbers().size() as usize / 4 - 1
     }
 
+    /// Waits for the device and copies out a few of the numbers.
+    pub fn sums_before<const N: usize>(
+        &self,
+        gpu: &Gpu,
+        places: [u32; N],
+    ) -> Result<[u32; N], GpuError> {
+        let sums: Vec<u32> = gpu.read_back(4 * N as u64, |encoder, copy| {
+            for (index, place) in (0..).zip(places) {
+                encoder.copy_buffer_to_buffer(
+                    self.numbers(),
+                    4 * u64::from(place),
+                    copy,
+                    4 * index,
+                    4,
+                );
+            }
+        })?;
+        Ok(std::array::from_fn(|index| sums[index]))
+    }
+
     pub fn run(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
         let mut launch = |entry, levels: &[wgpu::Buffer]| {
             let bound = Vec::from_iter(levels.iter().map(Bound::Storage));

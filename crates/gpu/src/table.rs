@@ -73,6 +73,11 @@ impl Table {
         gpu.read_pixels(&self.texture)
     }
 
+    /// How many entries it has room for.
+    pub fn capacity(&self) -> usize {
+        self.texture.width() as usize * self.texture.height() as usize
+    }
+
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
         wgpu::BindingResource::TextureView(&self.view)
     }

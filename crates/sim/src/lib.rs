@@ -1,8 +1,16 @@
 //! Simulations that scrub: what they show depends on a document and a moment alone.
 
+mod checkpoints;
+mod clock;
 mod error;
+mod grid;
+mod history;
 mod live;
+mod particles;
+mod script;
 mod simulator;
+mod surfaces;
+mod work;
 
 pub use error::SimError;
 pub use live::{Live, Progress};

@@ -1,12 +1,19 @@
 //! From a document and a moment to what is shown.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicBool};
 
 use inbetween_core::{Document, Moment, NodeId};
 use inbetween_gpu::Gpu;
 use inbetween_scene::Swarm;
 
-use crate::SimError;
+use crate::{
+    SimError,
+    clock::{self, Step},
+    history::History,
+    particles,
+    script::{Script, actor},
+    work::Work,
+};
 
 /// Bytes of checkpoints.
 pub const DEFAULT_BUDGET: u64 = 512 << 20;
@@ -23,21 +30,138 @@ pub struct Simulated {
 
 /// It keeps checkpoints, and works out for itself which of them a changed document leaves right.
 pub struct Simulator {
-    _gpu: Gpu,
+    work: Work,
+    script: Option<Script>,
+    history: History,
+}
+
+/// The script that is kept, unless that is for something else.
+fn follow<'a>(
+    kept: &'a mut Option<Script>,
+    history: &mut History,
+    document: &Arc<Document>,
+    scene: usize,
+    moment: &Moment,
+) -> &'a mut Script {
+    kept.take_if(|script| !script.is_for(document, scene, moment));
+    kept.get_or_insert_with(|| {
+        history.filled = None;
+        Script::new(document, scene, moment)
+    })
 }
 
 impl Simulator {
     /// `budget` is in bytes.
-    pub fn new(gpu: &Gpu, _budget: u64) -> Self {
-        Self { _gpu: gpu.clone() }
+    pub fn new(gpu: &Gpu, budget: u64) -> Self {
+        Self { work: Work::new(gpu), script: None, history: History::new(budget) }
     }
 
     pub fn simulate(
         &mut self,
-        _document: &Arc<Document>,
-        _scene: usize,
+        document: &Arc<Document>,
+        scene: usize,
         moment: &Moment,
     ) -> Result<Simulated, SimError> {
-        Ok(Simulated { time: moment.time, ..Simulated::default() })
+        self.catch_up(document, scene, moment, &mut |_| true)?;
+        let script = follow(&mut self.script, &mut self.history, document, scene, moment);
+        let pose = script.pose_at(moment.time).clone();
+        let mut simulated = Simulated {
+            time: moment.time,
+            notices: particles::notices(script, &pose),
+            ..Simulated::default()
+        };
+
+        let ((step, share), work) = (clock::locate(moment.time), &mut self.work);
+        let earlier = (share < 1.0).then(|| self.history.nearest(script, step - 1));
+        let later = self.history.nearest(script, step);
+        for (place, cast) in script.emitters.iter().enumerate() {
+            let (emitter, earlier) = (
+                (cast.node, actor(&pose, cast.node)),
+                earlier.as_ref().map(|state| &state.clouds[place]),
+            );
+            simulated.swarms.push(particles::show(
+                work,
+                emitter,
+                earlier,
+                &later.clouds[place],
+                share,
+            )?);
+        }
+        simulated.swarms.sort_by_key(|swarm| swarm.node);
+        work.end_round()?;
+        Ok(simulated)
     }
+
+    /// Takes the steps that a moment needs, without showing it. `go_on` is told the time that has
+    /// been reached before each one, and may stop it short. Says whether it got there.
+    pub fn catch_up(
+        &mut self,
+        document: &Arc<Document>,
+        scene: usize,
+        moment: &Moment,
+        go_on: &mut dyn FnMut(f64) -> bool,
+    ) -> Result<bool, SimError> {
+        let script = follow(&mut self.script, &mut self.history, document, scene, moment);
+        let (step, share) = clock::locate(moment.time);
+        let Some(first) = script.emitters.first() else { return Ok(true) };
+        if step > clock::LAST {
+            let cause = "particles run for the first hour of a clip at most".into();
+            return Err(SimError::Refused {
+                node: document.node_label(first.node),
+                time: moment.time,
+                cause,
+            });
+        }
+        let mut go_on = |reached: Step| go_on(clock::time_of(reached));
+        for step in step - Step::from(share < 1.0)..=step {
+            if self.history.reach(&mut self.work, script, step, &mut go_on)?.step < step {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// What the checkpoints take.
+    pub fn bytes(&self) -> u64 {
+        self.history.checkpoints.bytes()
+    }
+
+    /// Once it is set, all work fails.
+    pub(crate) fn abandoned(&self) -> Arc<AtomicBool> {
+        self.work.abandoned.clone()
+    }
+
+    /// What is given up first depends on what is about to be asked for.
+    pub(crate) fn set_budget(
+        &mut self,
+        document: &Arc<Document>,
+        scene: usize,
+        moment: &Moment,
+        budget: u64,
+    ) {
+        let script = follow(&mut self.script, &mut self.history, document, scene, moment);
+        if self.history.checkpoints.set_budget(script, budget) {
+            self.history.filled = None;
+        }
+    }
+
+    /// Takes one step toward having checkpoints up to a time, for what was last asked for. False if
+    /// none is left to take.
+    pub(crate) fn fill(&mut self, until: f64) -> Result<bool, SimError> {
+        let Some(script) = self.script.as_mut().filter(|script| !script.emitters.is_empty()) else {
+            return Ok(false);
+        };
+        self.history.fill(&mut self.work, script, last_step(until))
+    }
+
+    pub(crate) fn cached(&self, until: f64) -> Vec<[f64; 2]> {
+        match self.script.as_ref().filter(|script| !script.emitters.is_empty()) {
+            Some(script) => self.history.cached(script, last_step(until)),
+            None => vec![[0.0, until]],
+        }
+    }
+}
+
+fn last_step(time: f64) -> Step {
+    clock::locate(time).0.min(clock::LAST)
 }

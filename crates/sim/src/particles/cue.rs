@@ -1,0 +1,203 @@
+//! Everything that one step of one emitter depends on.
+
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3};
+use inbetween_core::{Actor, Behaviour, Drawing, NodeId, Origin, Pose, Setting, Solid};
+
+use super::{births::Births, colliders::Colliders, forces::Forces};
+use crate::{
+    clock::{self, Step},
+    script::{Script, actor},
+};
+
+/// Lennard-Jones forces end at this many sizes, where they are 2% of their strongest pull.
+const CUT_OFF: f32 = 2.2;
+
+/// A value that hashes as its bytes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bits<T>(pub(super) T);
+
+impl<T: Pod> Hash for Bits<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(bytemuck::bytes_of(&self.0));
+    }
+}
+
+/// The shader's `Law`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(super) struct Law {
+    gravity: Vec3,
+    drag: f32,
+    air: Vec3,
+    quadratic: f32,
+    seconds: f32,
+    seed: u32,
+    size: f32,
+    /// The settings of [`LAW`].
+    rest: [f32; LAW.len()],
+}
+
+const LAW: [Setting; 17] = {
+    use Setting::*;
+    [
+        SizeVariation,
+        Contact,
+        Friction,
+        Bond,
+        Heat,
+        FaceDrag,
+        EdgeDrag,
+        Flutter,
+        Sight,
+        Room,
+        Separation,
+        Alignment,
+        Cohesion,
+        Foresight,
+        Cruise,
+        TopSpeed,
+        Agility,
+    ]
+};
+
+#[derive(Debug, Hash)]
+pub(crate) struct Cue {
+    pub(super) node: NodeId,
+    pub(super) behaviour: Behaviour,
+    /// Whether particles keep a rotation and how far they have come.
+    turns: bool,
+    pub(super) substeps: u32,
+    search_radius: Bits<f32>,
+    pub(super) law: Bits<Law>,
+    pub(super) births: Births,
+    pub(super) forces: Forces,
+    pub(super) colliders: Colliders,
+}
+
+/// Whether a place is one that single floats can simulate in.
+pub(super) fn is_sound(place: &Affine3A) -> bool {
+    place.to_cols_array().iter().all(|number| number.abs() < 1e9)
+}
+
+impl Cue {
+    pub(crate) fn new(
+        script: &mut Script,
+        emitter: usize,
+        step: Step,
+        poses: &[Arc<Pose>; 2],
+    ) -> Self {
+        let node = script.emitters[emitter].node;
+        let own = actor(&poses[1], node);
+        let (behaviour, substeps, size) =
+            (own.behaviour(), own.whole(Setting::Substeps), own.number(Setting::Size));
+        let forces = Forces::new(own, &script.emitters[emitter].forces, step, poses);
+        let colliders = Colliders::new(script, emitter, poses);
+        let tumbles = own.drawing() == Drawing::Model && own.number(Setting::Spin) > 0.0;
+        let search_radius = match behaviour {
+            Behaviour::Free | Behaviour::Leaves => 0.0,
+            Behaviour::Gravel => size,
+            Behaviour::Molecules => CUT_OFF * size,
+            Behaviour::Flock | Behaviour::Herd => {
+                own.number(Setting::Sight).max(own.number(Setting::Room))
+            }
+        };
+        let even = forces.even.0;
+        let law = Law {
+            gravity: even.acceleration,
+            drag: even.drag,
+            air: even.air,
+            quadratic: even.quadratic,
+            seconds: clock::SECONDS / substeps as f32,
+            seed: own.whole(Setting::Seed),
+            size,
+            rest: LAW.map(|setting| own.number(setting)),
+        };
+        Self {
+            node,
+            behaviour,
+            turns: tumbles || !matches!(behaviour, Behaviour::Free | Behaviour::Molecules),
+            substeps,
+            search_radius: Bits(search_radius),
+            law: Bits(law),
+            births: Births::new(script, emitter, step, poses),
+            forces,
+            colliders,
+        }
+    }
+
+    pub(super) fn stride(&self) -> u32 {
+        if self.turns { 4 } else { 2 }
+    }
+
+    /// How far particles feel each other, if they do.
+    pub(super) fn search_radius(&self) -> Option<f32> {
+        Some(self.search_radius.0).filter(|radius| *radius > 0.0)
+    }
+}
+
+/// What is set in a way that cannot do what was meant.
+pub(crate) fn notices(script: &mut Script, pose: &Pose) -> Vec<(NodeId, String)> {
+    let (mut notices, document) = (Vec::new(), script.document.clone());
+    for emitter in 0..script.emitters.len() {
+        let cast = &script.emitters[emitter];
+        let (node, source, colliders) = (cast.node, cast.source, cast.colliders.clone());
+        let own = actor(pose, node);
+        let barren = match own.origin() {
+            Origin::Surface if !script.body(node).has_triangles(&document) => {
+                Some("it has no surface to emit from. Give it a mesh as its source")
+            }
+            Origin::Vertices if !script.body(node).has_vertices() => {
+                Some("it has no vertices to emit from. Give it a mesh as its source")
+            }
+            Origin::Deaths | Origin::Impacts if source.is_none() => {
+                Some("it follows no particles. Give it another emitter as its source")
+            }
+            Origin::Deaths | Origin::Impacts if own.whole(Setting::Burst) == 0 => {
+                Some("its burst is 0, so nothing is born at each event")
+            }
+            _ => None,
+        };
+        notices.extend(
+            barren.map(String::from).into_iter().chain(too_coarse(own)).map(|text| (node, text)),
+        );
+        for collider in colliders {
+            if actor(pose, collider).solid() == Solid::Mesh
+                && !script.body(collider).has_triangles(&document)
+            {
+                notices.push((
+                    collider,
+                    "it has no mesh to collide with. Give it one as its source".into(),
+                ));
+            }
+        }
+    }
+    notices.sort();
+    notices.dedup();
+    notices
+}
+
+fn too_coarse(own: &Actor) -> Option<String> {
+    let (size, substeps) = (own.number(Setting::Size), own.whole(Setting::Substeps));
+    let (rate, fault) = match own.behaviour() {
+        // A molecule in a crystal rings at about this many radians a second.
+        Behaviour::Molecules => (
+            (432.0 * own.number(Setting::Bond)).sqrt() / size,
+            "unstable, and their speed is held down",
+        ),
+        // At this rate the weight of ten stones squeezes one by a tenth.
+        Behaviour::Gravel => (
+            (600.0 * own.number(Setting::Gravity).abs() / size).sqrt(),
+            "soft, and sink into each other",
+        ),
+        _ => return None,
+    };
+    let needed = (rate * clock::SECONDS).ceil();
+    (needed > substeps as f32)
+        .then(|| format!("its particles are {fault}. Give it {needed} substeps, or a larger size"))
+}

@@ -1,0 +1,124 @@
+//! The forces on one emitter's particles in one step. Shader side: `forces.wgsl`.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3, Vec4};
+use inbetween_core::{Actor, Field as Kind, NodeId, Pose, Setting};
+
+use super::cue::{Bits, is_sound};
+use crate::{
+    clock::{self, Step},
+    script::actor,
+};
+
+/// Gravity, drag and wind.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(super) struct Even {
+    pub(super) acceleration: Vec3,
+    pub(super) drag: f32,
+    pub(super) air: Vec3,
+    pub(super) quadratic: f32,
+}
+
+/// The shader's `Field`. Its two vectors hold:
+///
+/// - for a patch, an [`Even`];
+/// - for eddies, nothing; then their strength, their radians in a metre and their phase;
+/// - for a centre or a lure, a vortex's axis; then the strength inward and round, the falloff and the core.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(super) struct Field {
+    centre: Vec3,
+    per_reach: f32,
+    vectors: [Vec4; 2],
+}
+
+/// The overrides that count each of [`Forces::lists`].
+pub(super) const LISTS: [&str; 4] = ["PATCHES", "EDDIES", "CENTRES", "LURES"];
+
+#[derive(Debug, Hash)]
+pub(super) struct Forces {
+    /// The sum of what is the same everywhere, which then costs a particle nothing.
+    pub(super) even: Bits<Even>,
+    pub(super) lists: [Vec<Bits<Field>>; LISTS.len()],
+}
+
+/// Between -1 and 1, and never quite repeating.
+fn gust(time: f64) -> f32 {
+    (0.5 * (0.9 * time).sin() + 0.3 * (2.17 * time + 1.0).sin() + 0.2 * (4.61 * time + 2.0).sin())
+        as f32
+}
+
+impl Forces {
+    pub(super) fn new(
+        emitter: &Actor,
+        nodes: &[NodeId],
+        step: Step,
+        poses: &[Arc<Pose>; 2],
+    ) -> Self {
+        let (steers, response) = (emitter.behaviour().steers(), emitter.number(Setting::Response));
+        let (mut sum, mut lists) = (Even::default(), <[Vec<_>; LISTS.len()]>::default());
+        if !steers {
+            (sum.acceleration.y, sum.drag) =
+                (-emitter.number(Setting::Gravity), emitter.number(Setting::Drag));
+        }
+        let time = clock::time_of(step);
+        for &node in nodes.iter().filter(|&&node| {
+            response > 0.0 && poses.iter().all(|pose| is_sound(&pose.worlds[node]))
+        }) {
+            let (own, world) = (actor(&poses[1], node), poses[1].worlds[node]);
+            let number = |setting| own.number(setting);
+            let (strength, reach) = (response * number(Setting::Strength), number(Setting::Reach));
+            let [x, y] =
+                [world.x_axis, world.y_axis].map(|axis| Vec3::from(axis).normalize_or_zero());
+            let central = |axis: Vec3, inward, round| {
+                [
+                    axis.extend(0.0),
+                    Vec4::new(inward, round, number(Setting::Falloff), number(Setting::Core)),
+                ]
+            };
+            let even = |even: Even| (0, bytemuck::cast(even));
+            let (list, vectors) = match own.field() {
+                Kind::Gravity => even(Even { acceleration: -y * strength, ..Even::default() }),
+                Kind::Drag => even(Even {
+                    drag: strength.max(0.0),
+                    quadratic: response * number(Setting::Quadratic),
+                    ..Even::default()
+                }),
+                Kind::Wind => {
+                    let air =
+                        x * number(Setting::Strength) * (1.0 + number(Setting::Gusts) * gust(time));
+                    even(Even { air, drag: response * number(Setting::Grip), ..Even::default() })
+                }
+                Kind::Turbulence => {
+                    let (per_metre, phase) = (
+                        std::f32::consts::PI / number(Setting::Eddies),
+                        time as f32 * number(Setting::Churn),
+                    );
+                    (1, [Vec4::ZERO, Vec4::new(strength, per_metre, phase, 0.0)])
+                }
+                Kind::Vortex => (2, central(y, response * number(Setting::Pull), strength)),
+                Kind::Attraction => (2, central(Vec3::ZERO, strength, 0.0)),
+                Kind::Repulsion => (2, central(Vec3::ZERO, -strength, 0.0)),
+                Kind::Goal | Kind::Predator if !steers => continue,
+                Kind::Goal => (3, [Vec4::ZERO, Vec4::new(strength, 0.0, 0.0, 1.0)]),
+                Kind::Predator => (3, [Vec4::ZERO, Vec4::new(-strength, 0.0, 0.0, 1e-3)]),
+            };
+            if list == 0 && reach == 0.0 {
+                sum = bytemuck::cast(
+                    [0, 1].map(|index| bytemuck::cast::<_, [Vec4; 2]>(sum)[index] + vectors[index]),
+                );
+            } else {
+                let centre = poses[0].worlds[node].translation.midpoint(world.translation).into();
+                lists[list].push(Bits(Field {
+                    centre,
+                    per_reach: if reach > 0.0 { reach.max(1e-6).recip() } else { 0.0 },
+                    vectors,
+                }));
+            }
+        }
+        Self { even: Bits(sum), lists }
+    }
+}

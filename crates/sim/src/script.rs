@@ -1,0 +1,181 @@
+//! What a document and its clip tell the solvers, step by step.
+//!
+//! A step reads nothing but its cues and the state before it. So a running digest of the cues names
+//! a state: a checkpoint is right for any document that gives the same digest at its step.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::Affine3A;
+use inbetween_core::{Actor, Document, Moment, NodeId, Part, Pose, Poser, Role, Setting};
+
+use crate::{
+    clock::{self, Step},
+    particles::Cue,
+    surfaces::{Body, digest},
+};
+
+/// An emitter, and what acts on it.
+pub(crate) struct Cast {
+    pub(crate) node: NodeId,
+    /// The place of the emitter that it follows, which is an earlier one.
+    pub(crate) source: Option<usize>,
+    pub(crate) forces: Vec<NodeId>,
+    pub(crate) colliders: Vec<NodeId>,
+}
+
+pub(crate) struct Script {
+    pub(crate) document: Arc<Document>,
+    scene: usize,
+    pub(crate) emitters: Vec<Cast>,
+    /// The first step in which anything can happen.
+    pub(crate) first: Step,
+    moment: Moment,
+    poser: Poser,
+    parts: Vec<Part>,
+    bodies: BTreeMap<NodeId, Arc<Body>>,
+    /// The last pose that ended a step.
+    posed: Option<(Step, Arc<Pose>)>,
+    /// For the step before the first, and each one after it so far.
+    digests: Vec<u64>,
+}
+
+/// The node's role as a pose has it.
+pub(crate) fn actor(pose: &Pose, node: NodeId) -> &Actor {
+    pose.actors[node].as_deref().expect("the node has a role")
+}
+
+impl Script {
+    /// The moment's time does not matter.
+    pub(crate) fn new(document: &Arc<Document>, scene: usize, moment: &Moment) -> Self {
+        let (emitters, mut poser) = (cast(document, scene), Poser::new(document));
+        let moment = Moment { time: 0.0, ..moment.clone() };
+        let pose = poser.seek(document, &moment);
+        let earliest = emitters
+            .iter()
+            .map(|it| actor(pose, it.node).number(Setting::Start))
+            .fold(0.0, f32::min);
+        let first = clock::locate(earliest.into()).0;
+        Self {
+            document: document.clone(),
+            scene,
+            digests: vec![digest((first, emitters.len()))],
+            emitters,
+            first,
+            moment,
+            poser,
+            parts: Part::of_scene(document, scene),
+            bodies: BTreeMap::new(),
+            posed: None,
+        }
+    }
+
+    pub(crate) fn is_for(&self, document: &Arc<Document>, scene: usize, moment: &Moment) -> bool {
+        Arc::ptr_eq(&self.document, document)
+            && (self.scene, self.moment.playing, &self.moment.held)
+                == (scene, moment.playing, &moment.held)
+    }
+
+    pub(crate) fn pose_at(&mut self, time: f64) -> &Pose {
+        self.moment.time = time.max(0.0);
+        self.poser.seek(&self.document, &self.moment)
+    }
+
+    fn pose_after(&mut self, step: Step) -> Arc<Pose> {
+        let kept = self.posed.take().filter(|(kept, _)| *kept == step);
+        let posed =
+            kept.unwrap_or_else(|| (step, Arc::new(self.pose_at(clock::time_of(step)).clone())));
+        self.posed.insert(posed).1.clone()
+    }
+
+    /// The meshes that an actor emits from or collides with.
+    pub(crate) fn body(&mut self, node: NodeId) -> Arc<Body> {
+        let (document, parts) = (&self.document, &self.parts);
+        let make = || {
+            let links =
+                document.nodes[node].actor.as_ref().map(|actor| (actor.source, actor.model));
+            let (source, model) = links.unwrap_or_default();
+            Arc::new(Body::new(document, parts, source.unwrap_or(node), model))
+        };
+        self.bodies.entry(node).or_insert_with(make).clone()
+    }
+
+    /// Where a node is at even times through a step, from its start to its end.
+    pub(crate) fn knots<const N: usize>(
+        &mut self,
+        node: NodeId,
+        step: Step,
+        poses: &[Arc<Pose>; 2],
+    ) -> [Affine3A; N] {
+        let ends = poses.each_ref().map(|pose| pose.worlds[node]);
+        std::array::from_fn(|knot| match knot {
+            _ if knot == 0 || ends[0] == ends[1] => ends[0],
+            _ if knot == N - 1 => ends[1],
+            _ => {
+                self.pose_at(clock::time_of(step - 1) + knot as f64 / (N - 1) as f64 / clock::RATE)
+                    .worlds[node]
+            }
+        })
+    }
+
+    /// One for each emitter. Settings are as they are at the step's end.
+    pub(crate) fn cues(&mut self, step: Step) -> Vec<Cue> {
+        let poses = [step - 1, step].map(|step| self.pose_after(step));
+        let cues = Vec::from_iter(
+            (0..self.emitters.len()).map(|emitter| Cue::new(self, emitter, step, &poses)),
+        );
+        if let Some(before) =
+            self.known_digest(step - 1).filter(|_| self.known_digest(step).is_none())
+        {
+            self.digests.push(digest((before, &cues)));
+        }
+        cues
+    }
+
+    /// The last step whose digest has been worked out.
+    pub(crate) fn known(&self) -> Step {
+        self.first + self.digests.len() as Step - 2
+    }
+
+    pub(crate) fn known_digest(&self, step: Step) -> Option<u64> {
+        self.digests.get(usize::try_from(step - self.first + 1).ok()?).copied()
+    }
+
+    /// Works out the digests up to a step.
+    pub(crate) fn read_to(&mut self, step: Step) {
+        while self.known() < step {
+            self.cues(self.known() + 1);
+        }
+    }
+}
+
+/// Each emitter comes after the one that it follows.
+fn cast(document: &Document, scene: usize) -> Vec<Cast> {
+    let actors = document.actors(scene);
+    let with = |wanted: Role| {
+        actors.iter().filter(move |(_, role)| *role == wanted).map(|&(node, _)| node)
+    };
+    let mut emitters = Vec::from_iter(with(Role::Emitter));
+    let is_emitter = |node: &NodeId| {
+        actors
+            .binary_search_by_key(node, |&(node, _)| node)
+            .is_ok_and(|place| actors[place].1 == Role::Emitter)
+    };
+    let source = |node: &NodeId| document.nodes[*node].actor.as_ref()?.source.filter(is_emitter);
+    let count = emitters.len();
+    emitters
+        .sort_by_cached_key(|node| std::iter::successors(source(node), source).take(count).count());
+    let acts_on = |emitter: NodeId| {
+        move |node: &NodeId| {
+            let owner = document.ancestry(*node).find(is_emitter);
+            owner.is_none_or(|owner| document.ancestry(emitter).any(|above| above == owner))
+        }
+    };
+    let cast = |(place, &node): (usize, &NodeId)| Cast {
+        node,
+        source: source(&node)
+            .and_then(|source| emitters[..place].iter().position(|&other| other == source)),
+        forces: with(Role::Force).filter(acts_on(node)).collect(),
+        colliders: with(Role::Collider).filter(acts_on(node)).collect(),
+    };
+    emitters.iter().enumerate().map(cast).collect()
+}

@@ -1,0 +1,272 @@
+//! Meshes that emit or collide, skinned on the CPU and laid out for `surface.wgsl`.
+//!
+//! A table starts with an entry for each mesh, which says where its sections begin and end. Each
+//! vertex is two entries, for the start and the end of the step. Each triangle is its corners and
+//! the share of the area up to and with it. Each node of the hierarchy is two entries: its least
+//! corner and its link, and its greatest corner.
+
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
+
+use glam::Vec3;
+use inbetween_core::{Aabb, Deformer, Document, NodeId, Part, Pose, Skinning};
+use inbetween_gpu::{Gpu, GpuError, Table};
+use inbetween_scene::{Bvh, LEAF};
+
+type Entry = [u32; 4];
+
+/// The meshes at and below a node.
+#[derive(Debug)]
+pub(crate) struct Body {
+    parts: Vec<Part>,
+    /// Of all that does not depend on the pose.
+    digest: u64,
+}
+
+/// A body over one step. Two that hash alike are alike.
+#[derive(Clone, Debug)]
+pub(crate) struct Sweep {
+    body: Arc<Body>,
+    /// The poses at the step's ends, each with a digest of the body in it.
+    ends: [(Arc<Pose>, u64); 2],
+    collides: bool,
+}
+
+impl Hash for Sweep {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.ends[0].1, self.ends[1].1, self.collides).hash(state);
+    }
+}
+
+pub(crate) fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn bytes<T: bytemuck::Pod>(values: &[T]) -> &[u8] {
+    bytemuck::cast_slice(values)
+}
+
+impl Body {
+    /// `parts` are the scene's. Whatever is below `except` is left out.
+    pub(crate) fn new(
+        document: &Document,
+        parts: &[Part],
+        root: NodeId,
+        except: Option<NodeId>,
+    ) -> Self {
+        let within = |part: &&Part| {
+            let top =
+                document.ancestry(part.node).find(|&above| above == root || Some(above) == except);
+            top == Some(root)
+        };
+        let parts = Vec::from_iter(parts.iter().filter(within).copied());
+        let mut hasher = DefaultHasher::new();
+        for part in &parts {
+            let geometry = part.geometry(document);
+            (bytes(&geometry.positions), bytes(geometry.triangles())).hash(&mut hasher);
+            document.nodes[part.node].instances.len().hash(&mut hasher);
+            geometry
+                .influences
+                .iter()
+                .for_each(|set| (bytes(&set.joints), bytes(&set.weights)).hash(&mut hasher));
+            geometry
+                .targets
+                .iter()
+                .for_each(|target| target.positions.as_deref().map(bytes).hash(&mut hasher));
+        }
+        Self { parts, digest: hasher.finish() }
+    }
+
+    pub(crate) fn has_vertices(&self) -> bool {
+        !self.parts.is_empty()
+    }
+
+    pub(crate) fn has_triangles(&self, document: &Document) -> bool {
+        self.parts.iter().any(|part| !part.geometry(document).triangles().is_empty())
+    }
+
+    pub(crate) fn sweep(
+        self: &Arc<Self>,
+        document: &Document,
+        poses: &[Arc<Pose>; 2],
+        collides: bool,
+    ) -> Sweep {
+        let posed = |pose: &Arc<Pose>| {
+            let mut hasher = DefaultHasher::new();
+            for part in &self.parts {
+                let joints =
+                    part.skin.into_iter().flat_map(|skin| pose.palette(&document.skins[skin]));
+                part.placements(document, pose)
+                    .chain(joints)
+                    .for_each(|by| bytes(&by.to_cols_array()).hash(&mut hasher));
+                bytes(&pose.weights[part.node]).hash(&mut hasher);
+            }
+            (pose.clone(), digest((self.digest, hasher.finish())))
+        };
+        Sweep { body: self.clone(), ends: poses.each_ref().map(posed), collides }
+    }
+
+    fn positions(&self, document: &Document, pose: &Pose) -> Vec<Vec3> {
+        let mut all = Vec::new();
+        for part in &self.parts {
+            let local = Deformer::new(document, pose, part, Skinning::Linear).positions();
+            for by in part.placements(document, pose) {
+                let placed = local.iter().map(|&point| by.transform_point3(point));
+                all.extend(placed.map(|point| {
+                    if point.abs().cmplt(Vec3::splat(1e9)).all() { point } else { Vec3::ZERO }
+                }));
+            }
+        }
+        all
+    }
+
+    /// Counter-clockwise from the front, even in a mirrored copy.
+    fn triangles(&self, document: &Document, pose: &Pose) -> Vec<[u32; 3]> {
+        let (mut all, mut first) = (Vec::new(), 0);
+        for part in &self.parts {
+            let geometry = part.geometry(document);
+            for by in part.placements(document, pose) {
+                let order = if by.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+                all.extend(
+                    geometry
+                        .triangles()
+                        .iter()
+                        .map(|corners| order.map(|corner| first + corners[corner])),
+                );
+                first += geometry.positions.len() as u32;
+            }
+        }
+        all
+    }
+}
+
+/// Values that are kept for as long as each step asks for them.
+struct Recent<T>(HashMap<u64, (Arc<T>, bool)>);
+
+impl<T> Default for Recent<T> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<T> Recent<T> {
+    fn find(&mut self, key: u64) -> Option<Arc<T>> {
+        let (value, asked) = self.0.get_mut(&key)?;
+        *asked = true;
+        Some(value.clone())
+    }
+
+    fn keep(&mut self, key: u64, value: T) -> Arc<T> {
+        self.0.entry(key).or_insert((Arc::new(value), true)).0.clone()
+    }
+
+    fn get(&mut self, key: u64, make: impl FnOnce() -> T) -> Arc<T> {
+        self.find(key).unwrap_or_else(|| self.keep(key, make()))
+    }
+
+    fn end_step(&mut self) {
+        self.0.retain(|_, (_, asked)| std::mem::take(asked));
+    }
+}
+
+/// What stands still is laid out and uploaded once. What moves keeps its hierarchy, and refits it.
+#[derive(Default)]
+pub(crate) struct Surfaces {
+    positions: Recent<Vec<Vec3>>,
+    trees: Recent<Bvh>,
+    sections: Recent<[Vec<Entry>; 3]>,
+    tables: Recent<Table>,
+}
+
+fn entry(point: Vec3, last: u32) -> Entry {
+    [point.x.to_bits(), point.y.to_bits(), point.z.to_bits(), last]
+}
+
+impl Surfaces {
+    pub(crate) fn table(
+        &mut self,
+        gpu: &Gpu,
+        document: &Document,
+        sweeps: &[Sweep],
+    ) -> Result<Arc<Table>, GpuError> {
+        if let Some(table) = self.tables.find(digest(sweeps)) {
+            return Ok(table);
+        }
+        let mut entries = vec![[0; 4]; sweeps.len()];
+        for (index, sweep) in sweeps.iter().enumerate() {
+            let sections = self.sections.find(digest(sweep)).unwrap_or_else(|| {
+                let sections = self.lay_out(document, sweep);
+                self.sections.keep(digest(sweep), sections)
+            });
+            for (place, section) in sections.iter().enumerate() {
+                entries[index][place] = entries.len() as u32;
+                entries.extend(section);
+            }
+            entries[index][3] = entries.len() as u32;
+        }
+        Ok(self
+            .tables
+            .keep(digest(sweeps), Table::of(gpu, "the meshes that emit and collide", entries)?))
+    }
+
+    pub(crate) fn end_step(&mut self) {
+        self.positions.end_step();
+        self.trees.end_step();
+        self.sections.end_step();
+        self.tables.end_step();
+    }
+
+    fn lay_out(&mut self, document: &Document, sweep: &Sweep) -> [Vec<Entry>; 3] {
+        let [start, end] = sweep
+            .ends
+            .each_ref()
+            .map(|(pose, key)| self.positions.get(*key, || sweep.body.positions(document, pose)));
+        let vertices = start
+            .iter()
+            .zip(end.iter())
+            .flat_map(|(&start, &end)| [entry(start, 0), entry(end, 0)]);
+        let triangles = sweep.body.triangles(document, &sweep.ends[1].0);
+        let area = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| end[corner as usize].as_dvec3());
+            (b - a).cross(c - a).length()
+        };
+        let (whole, mut so_far) = (triangles.iter().map(area).sum::<f64>().max(1e-300), 0.0);
+        let listed = triangles.iter().map(|corners| {
+            so_far += area(corners);
+            [corners[0], corners[1], corners[2], ((so_far / whole) as f32).to_bits()]
+        });
+        let swept = |triangle: u32| {
+            Aabb::around(
+                triangles[triangle as usize]
+                    .iter()
+                    .flat_map(|&corner| [start[corner as usize], end[corner as usize]]),
+            )
+        };
+        let mut nodes = Vec::new();
+        if sweep.collides {
+            let boxes = (0..triangles.len() as u32).map(|triangle| (triangle, swept(triangle)));
+            nodes = refitted(&self.trees.get(sweep.body.digest, || Bvh::new(boxes, false)), swept);
+        }
+        [vertices.collect(), listed.collect(), nodes]
+    }
+}
+
+fn refitted(tree: &Bvh, bounds_of: impl Fn(u32) -> Aabb) -> Vec<Entry> {
+    let mut boxes = vec![Aabb::EMPTY; tree.0.len()];
+    for (index, node) in tree.0.iter().enumerate().rev() {
+        boxes[index] = if node.link & LEAF != 0 {
+            bounds_of(node.link & !LEAF)
+        } else {
+            boxes[index + 1].union(boxes[index + 1 + tree.0[index + 1].span() as usize])
+        };
+    }
+    let entries = |(node, bounds): (&inbetween_scene::BvhNode, Aabb)| {
+        [entry(bounds.min.into(), node.link), entry(bounds.max.into(), 0)]
+    };
+    tree.0.iter().zip(boxes).flat_map(entries).collect()
+}
