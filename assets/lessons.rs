@@ -29,11 +29,11 @@ fn saved(document: &Document) -> GltfBuilder {
     GltfBuilder::of(document).expect("the scene can be saved")
 }
 
-fn set(node: &str, property: &str, value: impl Into<Value>) -> Value {
+pub(crate) fn set(node: &str, property: &str, value: impl Into<Value>) -> Value {
     json!({"op": "set-value", "node": node, "property": property, "value": value.into()})
 }
 
-fn paint(material: &str, color: [f32; 3]) -> Value {
+pub(crate) fn paint(material: &str, color: [f32; 3]) -> Value {
     json!({"op": "set-value", "material": material, "property": "base-color", "value": [color[0], color[1], color[2], 1]})
 }
 

@@ -3,6 +3,7 @@
 mod demo;
 mod icon;
 mod lessons;
+mod physics;
 mod rig;
 mod rooms;
 mod surface;
@@ -58,7 +59,7 @@ const fn room(name: &'static str, summary: &'static str, build: fn() -> GltfBuil
     Example { name, summary, compares_skinning: false, radiosity: true, star: None, build }
 }
 
-pub const EXAMPLES: [Example; 10] = [
+pub const EXAMPLES: [Example; 12] = [
     DEMO,
     Example {
         name: "twist",
@@ -105,6 +106,18 @@ pub const EXAMPLES: [Example; 10] = [
         "Pip walks past a red wall and through a doorway, and the light follows",
         rooms::walk::build,
     ),
+    Example {
+        name: "ocean",
+        summary: "A fresh breeze on open water, with whitecaps, toward a low sun",
+        build: physics::ocean,
+        ..EMPTY
+    },
+    Example {
+        name: "integrators",
+        summary: "Five ways to step a spring and an orbit, beside the exact solution",
+        build: physics::integrators,
+        ..EMPTY
+    },
     EMPTY,
 ];
 
@@ -157,7 +170,10 @@ mod tests {
                 let same = |time| {
                     worlds(0.0).iter().zip(worlds(time)).all(|(a, b)| a.abs_diff_eq(b, 1e-4))
                 };
-                assert!(same(clip.duration()) && !same(0.4 * clip.duration()), "{}", clip.name);
+                // A clip with no keys is the time that a simulation plays in.
+                let simulates = clip.tracks.is_empty() && document.simulates(0);
+                let moves = simulates || !same(0.4 * clip.duration());
+                assert!(same(clip.duration()) && moves, "{}", clip.name);
             }
         }
     }

@@ -94,6 +94,22 @@ shaders! {
         "radiosity/surface.wgsl", "radiosity/trace.wgsl", "radiosity/lights.wgsl", "radiosity/shown.wgsl",
         "radiosity/worklist.wgsl", "render/tone.wgsl"
     ];
+    SEA_GRID: "scene/sea.wgsl" imports ["common/launch.wgsl", "common/table.wgsl", "common/sea.wgsl"];
+    OCEAN_SPECTRUM: "sim/ocean_spectrum.wgsl" imports [
+        "common/launch.wgsl", "common/table.wgsl", "common/sea.wgsl", "sim/ocean_hash.wgsl"
+    ];
+    OCEAN_FFT: "sim/ocean_fft.wgsl" imports ["common/launch.wgsl", "common/table.wgsl", "common/sea.wgsl"];
+    OCEAN_MAPS: "sim/ocean_maps.wgsl" imports [
+        "common/launch.wgsl", "common/table.wgsl", "common/sea.wgsl", "sim/ocean_hash.wgsl"
+    ];
+    INTEGRATORS: "sim/integrators.wgsl" imports ["common/launch.wgsl"];
+    SEA: "render/sea.wgsl" imports [
+        "common/direction.wgsl", "common/sea.wgsl", "render/screen.wgsl", "render/view.wgsl", "render/tone.wgsl",
+        "render/lighting.wgsl"
+    ];
+    PROPS: "render/props.wgsl" imports [
+        "common/direction.wgsl", "render/view.wgsl", "render/tone.wgsl", "render/lighting.wgsl", "render/brdf.wgsl"
+    ];
     TRACED: "render/traced.wgsl" imports ["render/screen.wgsl", "render/view.wgsl"];
     FILTER: "render/filter.wgsl" imports ["render/screen.wgsl", "render/view.wgsl"];
 }

@@ -9,6 +9,7 @@ mod light;
 mod pose;
 mod render;
 mod report;
+mod scenery;
 mod simulation;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};

@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use crate::{
     choice::{self, Choice},
     report,
+    scenery::Scenery,
     simulation::{self, Runner},
 };
 
@@ -56,6 +57,8 @@ struct Line<'a> {
     nodes: Vec<[f32; 16]>,
     meshes: Vec<PosedMesh>,
     particles: Vec<Living>,
+    #[serde(flatten)]
+    scenery: Scenery,
     #[serde(skip_serializing_if = "Option::is_none")]
     volume: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -176,9 +179,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         if let Some(output) = &args.output {
             return Ok(inbetween_formats::write_whole(output, &to_obj(document, &meshes)?)?);
         }
-        let mut particles = Vec::new();
+        let (mut particles, mut scenery) = (Vec::new(), Scenery::default());
         if let (Some(gpu), Some(stage), Some(runner)) = (&gpu, &mut stage, &mut runner) {
             let simulated = runner.run(stage, &progress)?;
+            scenery = Scenery::read(gpu, &simulated, pose).with_context(in_file)?;
             for swarm in &simulated.swarms {
                 particles.push(Living::read(gpu, swarm).with_context(in_file)?);
             }
@@ -189,6 +193,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             nodes: pose.worlds.iter().map(|&world| Mat4::from(world).to_cols_array()).collect(),
             meshes,
             particles,
+            scenery,
             volume: args.volume.then(|| {
                 Volumes::measure(document, &parts, &moment).map_or(Value::Null, describe_volumes)
             }),

@@ -187,6 +187,8 @@ fn examples_and_completions_are_listed() {
             "time-of-day",
             "mirror",
             "walk",
+            "ocean",
+            "integrators",
             "empty"
         ]
     );

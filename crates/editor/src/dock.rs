@@ -18,10 +18,11 @@ pub(crate) enum Pane {
     Tools,
     History,
     Light,
+    Energy,
 }
 
 impl Pane {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 11] = [
         Self::Viewport,
         Self::Outliner,
         Self::History,
@@ -29,6 +30,7 @@ impl Pane {
         Self::Tools,
         Self::Display,
         Self::Light,
+        Self::Energy,
         Self::Timeline,
         Self::Curves,
         Self::Notices,
@@ -98,6 +100,7 @@ struct Behavior<'a> {
 }
 
 pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace, panels: &mut Panels) {
+    panels.energy.offer(workspace);
     if let Some(pane) = workspace.wanted_pane.take() {
         workspace.preferences.layout.set_shown(pane, true);
     }

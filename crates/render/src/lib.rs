@@ -19,6 +19,7 @@ pub use canvas::Canvas;
 pub use environment::Environment;
 pub use eye::{Eye, Ray};
 pub use particles::Emitted;
+pub use passes::{Label, Props, Rod, Water};
 pub use renderer::Renderer;
 pub use shot::{
     Bone, HEAT_RAMP, Look, Onion, Paint, PartPaint, Quality, SELECTION_COLOR, Shot, Stroke, Subject,

@@ -7,7 +7,7 @@ use inbetween_core::{Aabb, Lens, Light, LightKind};
 use crate::{Environment, Eye, Quality, Shot};
 
 /// Lights past these limits are left out, or cast no shadow.
-const MOST_LIGHTS: usize = 128;
+pub(crate) const MOST_LIGHTS: usize = 128;
 const MOST_SHADOW_LAYERS: usize = 16;
 /// A spot wider than this gets a cube of shadow maps.
 const WIDEST_SINGLE_MAP: f32 = 1.1;

@@ -6,7 +6,7 @@ use inbetween_core::{Aabb, Document, Pose, Skinning};
 use inbetween_scene::{Geometry, Materials};
 use serde::{Deserialize, Serialize};
 
-use crate::{Emitted, Eye};
+use crate::{Emitted, Eye, Props, Water};
 
 /// Linear RGBA, like every colour here.
 pub const SELECTION_COLOR: Vec4 = Vec4::new(1.0, 0.42, 0.04, 1.0);
@@ -112,6 +112,8 @@ pub struct Shot<'a> {
     /// A ray-traced picture to show in place of the meshes, as `shaders/render/traced.wgsl` takes it.
     pub traced: Option<&'a wgpu::Texture>,
     pub paint: Option<&'a Paint>,
+    pub waters: &'a [Water<'a>],
+    pub props: &'a Props,
     pub bones: &'a [Bone],
     pub strokes: &'a [Stroke],
 }

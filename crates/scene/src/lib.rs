@@ -8,6 +8,7 @@ mod materials;
 mod mipmaps;
 mod packing;
 mod poses;
+mod sea;
 mod swarm;
 mod textures;
 
@@ -17,4 +18,5 @@ pub use materials::{MaterialBinding, Materials, UV_STREAMS};
 pub use mipmaps::{chain as mipmaps, encoded, linear};
 pub use packing::{Vertex, affine_rows, pack_direction};
 pub use poses::{Piece, Poses};
+pub use sea::{Sea, SeaPoint};
 pub use swarm::{Particle, Swarm};

@@ -5,7 +5,10 @@ mod clock;
 mod error;
 mod grid;
 mod history;
+mod integrators;
+mod keyed;
 mod live;
+mod ocean;
 mod particles;
 mod script;
 mod simulator;
@@ -13,5 +16,6 @@ mod surfaces;
 mod work;
 
 pub use error::SimError;
+pub use integrators::{Bob, Fate, Lesson, Method};
 pub use live::{Live, Progress};
 pub use simulator::{DEFAULT_BUDGET, Simulated, Simulator};

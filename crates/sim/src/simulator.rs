@@ -4,12 +4,14 @@ use std::sync::{Arc, atomic::AtomicBool};
 
 use inbetween_core::{Document, Moment, NodeId};
 use inbetween_gpu::Gpu;
-use inbetween_scene::Swarm;
+use inbetween_scene::{Sea, Swarm};
 
 use crate::{
-    SimError,
+    Lesson, SimError,
     clock::{self, Step},
     history::History,
+    integrators::Lessons,
+    ocean::Oceans,
     particles,
     script::{Script, actor},
     work::Work,
@@ -24,6 +26,8 @@ pub struct Simulated {
     pub time: f64,
     /// One for each emitter, in order of node.
     pub swarms: Vec<Swarm>,
+    pub seas: Vec<Sea>,
+    pub lessons: Vec<Lesson>,
     /// What a person should know about a node, such as that it has no mesh to emit from.
     pub notices: Vec<(NodeId, String)>,
 }
@@ -33,6 +37,8 @@ pub struct Simulator {
     work: Work,
     script: Option<Script>,
     history: History,
+    oceans: Oceans,
+    lessons: Lessons,
 }
 
 /// The script that is kept, unless that is for something else.
@@ -53,7 +59,13 @@ fn follow<'a>(
 impl Simulator {
     /// `budget` is in bytes.
     pub fn new(gpu: &Gpu, budget: u64) -> Self {
-        Self { work: Work::new(gpu), script: None, history: History::new(budget) }
+        Self {
+            work: Work::new(gpu),
+            script: None,
+            history: History::new(budget),
+            oceans: Oceans::default(),
+            lessons: Lessons::default(),
+        }
     }
 
     pub fn simulate(
@@ -89,6 +101,9 @@ impl Simulator {
         }
         simulated.swarms.sort_by_key(|swarm| swarm.node);
         work.end_round()?;
+        let (gpu, notices) = (&work.gpu, &mut simulated.notices);
+        simulated.seas = self.oceans.simulate(gpu, document, scene, moment, notices)?;
+        simulated.lessons = self.lessons.simulate(gpu, document, scene, moment, notices)?;
         Ok(simulated)
     }
 

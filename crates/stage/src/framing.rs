@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 use inbetween_core::{Aabb, Lens, Moment, NodeId, Part, Playing, Pose, Poser, Reach, Transform};
 use inbetween_render::Eye;
 
-use crate::{Focus, Hull, Stage, view::Visibility};
+use crate::{Focus, Hull, Stage, scenery, view::Visibility};
 
 /// How many moments of a clip stand for all of it.
 const SAMPLES: u32 = 16;
@@ -44,16 +44,18 @@ impl Stage {
         })
     }
 
-    /// Adds the meshes of the wanted nodes, or if they have none, the nodes themselves.
+    /// Adds the meshes, oceans and lessons of the wanted nodes, or if they have none, the nodes themselves.
     fn enclose(&self, hull: &mut Hull, pose: &Pose, wanted: &[bool]) {
+        let nodes = || self.order.iter().copied().filter(|&node| wanted[node]);
+        let scenery = Vec::from_iter(nodes().filter_map(|node| scenery::bounds(pose, node)));
+        scenery.iter().for_each(|&bounds| hull.add(bounds));
         let meshes = || self.reaches().filter(|(part, _)| wanted[part.node]);
         let copies = |(part, _): (&Part, _)| self.document.nodes[part.node].instances.len().max(1);
         match meshes().map(copies).sum() {
-            0 => {
-                let nodes = self.order.iter().filter(|&&node| wanted[node]);
-                nodes.for_each(|&node| hull.add(Aabb::around([pose.worlds[node].translation])));
+            0 if scenery.is_empty() => {
+                nodes().for_each(|node| hull.add(Aabb::around([pose.worlds[node].translation])));
             }
-            1..=FEW_PARTS => meshes().for_each(|(part, reach)| {
+            0..=FEW_PARTS => meshes().for_each(|(part, reach)| {
                 reach.each_box(&self.document, pose, part, |bounds| hull.add(bounds))
             }),
             _ => meshes()

@@ -57,6 +57,7 @@ pub struct Stage {
     pub(crate) simulator: Option<Simulator>,
     pub(crate) simulated: Option<Arc<Simulated>>,
     pub(crate) models: Models,
+    pub(crate) lettering: OnceLock<wgpu::TextureView>,
     painter: Painter,
     pub(crate) visibility: Visibility,
     /// Unique among all stages, so that a canvas can move between them.
@@ -86,6 +87,7 @@ impl Stage {
             simulator: None,
             simulated: None,
             models: Models::default(),
+            lettering: OnceLock::new(),
             painter: Painter::default(),
             visibility: Visibility::default(),
             revision: next_revision(),
@@ -312,6 +314,8 @@ impl Stage {
             onion: layers.onion,
             traced: layers.lit,
             paint: self.painter.paint(),
+            waters: &self.waters(&self.visibility.shown),
+            props: &self.draw_lessons(&self.visibility.shown),
             bones: &bones,
             strokes: &strokes,
         };

@@ -1,6 +1,7 @@
 //! The panels, and the little state that each keeps for itself.
 
 mod display;
+mod energy;
 mod history;
 mod inspector;
 mod light;
@@ -23,6 +24,7 @@ pub(crate) struct Panels {
     history: history::HistoryList,
     tools: tools::Tools,
     pub(crate) light: light::Light,
+    pub(crate) energy: energy::Energy,
 }
 
 impl Panels {
@@ -46,6 +48,7 @@ impl Panels {
             Pane::Inspector => scrolling(ui, |ui| inspector::show(ui, workspace)),
             Pane::Display => scrolling(ui, |ui| display::show(ui, workspace)),
             Pane::Light => scrolling(ui, |ui| self.light.show(ui, workspace)),
+            Pane::Energy => scrolling(ui, |ui| energy::show(ui, workspace)),
             Pane::Notices => scrolling(ui, |ui| notices::show(ui, workspace)),
         }
     }

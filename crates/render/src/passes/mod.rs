@@ -3,6 +3,8 @@
 
 mod mesh;
 mod particles;
+mod props;
+mod sea;
 
 use glam::Mat4;
 use inbetween_core::{AlphaMode, Topology};
@@ -11,6 +13,10 @@ use inbetween_scene::MaterialBinding;
 use wgpu::{CommandEncoder, LoadOp, RenderPass, StoreOp, TextureView};
 
 pub(crate) use self::mesh::CONSTANTS;
+pub use self::{
+    props::{Label, Props, Rod},
+    sea::Water,
+};
 use crate::{
     Onion, Quality, Shot,
     canvas::Targets,
@@ -141,15 +147,11 @@ impl<'a> Frame<'a> {
         let purpose =
             shot.paint.map_or(shade, |paint| Purpose::Paint { quality, heat: paint.heat });
         opaque.iter().for_each(|draw| self.mesh(&mut pass, draw, purpose));
-        self.effect(
-            &mut pass,
-            if shot.look.surroundings && shot.traced.is_none() {
-                Effect::Surroundings
-            } else {
-                Effect::Gradient
-            },
-        )
-        .draw(0..3, 0..1);
+        if shot.look.surroundings && shot.traced.is_none() {
+            self.effect(&mut pass, Effect::Surroundings).draw(0..3, 0..1);
+        } else if !self.sky(&mut pass)? {
+            self.effect(&mut pass, Effect::Gradient).draw(0..3, 0..1);
+        }
         if let Some(traced) = shot.traced {
             let view = traced.create_view(&Default::default());
             let group = self
@@ -164,12 +166,16 @@ impl<'a> Frame<'a> {
             quality,
             scene_lights,
         });
-        if shot.look.grid && shot.traced.is_none() {
+        self.solid_props(&mut pass)?;
+        self.seas(&mut pass)?;
+        let has_ground = shot.traced.is_none() && shot.waters.is_empty();
+        if shot.look.grid && has_ground {
             self.effect(&mut pass, Effect::Grid).draw(0..4, 0..1);
         }
-        if shot.look.shadows && shot.traced.is_none() {
+        if shot.look.shadows && has_ground {
             self.effect(&mut pass, Effect::GroundShadow).draw(0..4, 0..1);
         }
+        self.clear_props(&mut pass)?;
         // Glass shows only what is drawn before it, so then the sprites go first.
         if let Some(sprites) = self.sprites.filter(|_| has_glass) {
             drop(pass);

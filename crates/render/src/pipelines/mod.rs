@@ -2,6 +2,7 @@
 
 mod particles;
 mod recipes;
+mod scenery;
 
 use std::collections::HashMap;
 
@@ -11,6 +12,7 @@ use inbetween_scene::Materials;
 use wgpu::TextureFormat;
 
 pub(crate) use self::particles::{DISTANCE_FORMAT, ParticlePass, Plain, VEIL_FORMAT};
+pub(crate) use self::scenery::{Prop, Seascape};
 use crate::Quality;
 
 pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
@@ -81,6 +83,8 @@ pub(crate) enum Key {
     Mesh(Purpose, Shape, Finish),
     Effect(Effect, Quality),
     Particles(ParticlePass),
+    Sea(Seascape, Quality),
+    Prop(Prop, Quality),
     Resample,
     /// Adds a silhouette to the onion skins, or rubs it out of them.
     OnionSkin {
@@ -97,6 +101,7 @@ pub(crate) struct Layouts {
     pub(crate) lit_view: wgpu::BindGroupLayout,
     pub(crate) picture: wgpu::BindGroupLayout,
     pub(crate) traced: wgpu::BindGroupLayout,
+    pub(crate) water: wgpu::BindGroupLayout,
     pub(crate) particles: particles::ParticleLayouts,
 }
 
@@ -120,6 +125,7 @@ impl Pipelines {
             ),
             picture: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER]),
             traced: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[entries::SAMPLED_TABLE]),
+            water: gpu.layout(both, &[UNIFORM, entries::TEXTURE_ARRAY, SAMPLER]),
             particles: particles::ParticleLayouts::new(gpu),
         };
         Self { gpu: gpu.clone(), layouts, modules: HashMap::new(), compiled: HashMap::new() }
@@ -131,6 +137,8 @@ impl Pipelines {
                 Key::Mesh(purpose, shape, finish) => self.layouts.mesh(purpose, shape, finish),
                 Key::Effect(effect, quality) => self.layouts.effect(effect, quality),
                 Key::Particles(pass) => self.layouts.particle_pass(pass),
+                Key::Sea(seascape, quality) => self.layouts.sea(seascape, quality),
+                Key::Prop(prop, quality) => self.layouts.prop(prop, quality),
                 Key::Resample => self.layouts.resample(),
                 Key::OnionSkin { adds } => self.layouts.onion_skin(adds),
             };

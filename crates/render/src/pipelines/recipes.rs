@@ -26,7 +26,7 @@ pub(super) struct Recipe<'a> {
     pub(super) samples: u32,
 }
 
-fn stream(
+pub(super) fn stream(
     step_mode: VertexStepMode,
     array_stride: u64,
     attributes: &'static [wgpu::VertexAttribute],

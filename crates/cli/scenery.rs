@@ -1,0 +1,94 @@
+//! Oceans and the integrators' lessons, as `pose` prints them.
+
+use glam::Affine3A;
+use inbetween_core::{NodeId, Pose, Problem};
+use inbetween_gpu::{Gpu, GpuError};
+use inbetween_sim::{Bob, Fate, Lesson, Method, Simulated};
+use serde::Serialize;
+
+#[derive(Default, Serialize)]
+pub(crate) struct Scenery {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    oceans: Vec<Grid>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    integrators: Vec<Comparison>,
+}
+
+#[derive(Serialize)]
+struct Grid {
+    node: NodeId,
+    cells: u32,
+    positions: Vec<[f32; 3]>,
+    foam: Vec<f32>,
+}
+
+#[derive(Serialize)]
+struct Comparison {
+    node: NodeId,
+    problem: &'static str,
+    exact: State,
+    methods: Vec<Outcome>,
+}
+
+#[derive(Serialize)]
+struct State {
+    offset: [f32; 2],
+    velocity: [f32; 2],
+    energy: f32,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    method: &'static str,
+    position: [f32; 3],
+    #[serde(flatten)]
+    state: State,
+    unstable: Option<String>,
+    held: Option<&'static str>,
+}
+
+impl Scenery {
+    pub(crate) fn read(gpu: &Gpu, simulated: &Simulated, pose: &Pose) -> Result<Self, GpuError> {
+        let oceans = simulated.seas.iter().map(|sea| {
+            let points = sea.read(gpu, pose.worlds[sea.node])?;
+            let (positions, foam) =
+                points.iter().map(|it| (it.position.to_array(), it.foam)).unzip();
+            Ok(Grid { node: sea.node, cells: sea.cells, positions, foam })
+        });
+        let compare = |lesson: &Lesson| Comparison::new(lesson, pose.worlds[lesson.node]);
+        Ok(Self {
+            oceans: oceans.collect::<Result<_, _>>()?,
+            integrators: simulated.lessons.iter().map(compare).collect(),
+        })
+    }
+}
+
+impl Comparison {
+    fn new(lesson: &Lesson, placement: Affine3A) -> Self {
+        let outcome = |method: Method| {
+            let bob = lesson.bob(Some(method));
+            Outcome {
+                method: method.name(),
+                position: placement.transform_point3(lesson.place(method, bob.offset)).into(),
+                state: bob.into(),
+                unstable: lesson.instability(method),
+                held: lesson.fate(method).map(|(fate, _)| match fate {
+                    Fate::BlewUp => "blew-up",
+                    Fate::Fell => "fell",
+                }),
+            }
+        };
+        Self {
+            node: lesson.node,
+            problem: Problem::NAMES[lesson.problem() as usize],
+            exact: lesson.bob(None).into(),
+            methods: Method::ALL.map(outcome).into(),
+        }
+    }
+}
+
+impl From<Bob> for State {
+    fn from(Bob { offset, velocity, energy }: Bob) -> Self {
+        Self { offset: offset.into(), velocity: velocity.into(), energy }
+    }
+}
