@@ -1,4 +1,4 @@
-//! The arguments that choose a file, a scene and a motion, shared by `pose` and `render`.
+//! The arguments that choose a file, a scene and a motion, shared by `pose`, `render` and `bake`.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -8,6 +8,9 @@ use inbetween_core::{Document, Moment, NodeId, Playing, Property, Skinning};
 use inbetween_formats::Notice;
 
 use crate::report;
+
+/// A longer clip is more likely a damaged file than a wish.
+pub(crate) const MOST_FRAMES_UNASKED: i64 = 1_000_000;
 
 #[derive(clap::Args)]
 pub(crate) struct Choice {
@@ -69,6 +72,17 @@ pub(crate) fn within(text: &str, least: f64, most: f64) -> Result<f64, String> {
         .ok()
         .filter(|number| (least..=most).contains(number))
         .ok_or_else(|| format!("expected a number from {least} to {most}"))
+}
+
+pub(crate) fn pair<T: std::str::FromStr>(text: &str, separator: &str) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(separator)?;
+    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
+}
+
+pub(crate) fn frames(text: &str) -> Result<[u32; 2], &'static str> {
+    pair(text, "..")
+        .filter(|[first, last]| first <= last)
+        .ok_or("expected two frame numbers in order, such as 0..48")
 }
 
 fn morph(text: &str) -> Result<(String, f32), String> {

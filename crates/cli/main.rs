@@ -1,5 +1,6 @@
 //! The `inbetween` program: the editor, and a module for each command.
 
+mod bake;
 mod bench;
 mod choice;
 mod edit;
@@ -49,6 +50,8 @@ enum Command {
     Render(Box<render::Args>),
     /// Solve the radiosity, and print the light at sensors or bake it
     Light(light::Args),
+    /// Bake the simulations to glTF animation, or to a PLY file a frame
+    Bake(bake::Args),
     /// Open a file and save it, as .gltf or .glb, with nothing lost
     Convert(edit::ConvertArgs),
     /// Apply a script of edits, all or none, and save
@@ -73,6 +76,7 @@ fn main() -> ExitCode {
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Light(args)) => light::run(&args),
+        Some(Command::Bake(args)) => bake::run(&args),
         Some(Command::Convert(args)) => edit::convert(&args),
         Some(Command::Edit(args)) => edit::edit(&args),
         Some(Command::Schema { which }) => edit::schema(which),

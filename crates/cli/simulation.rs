@@ -26,6 +26,12 @@ pub(crate) struct Args {
     cache: u64,
 }
 
+impl Args {
+    pub(crate) fn apply(&self, stage: &mut Stage) {
+        stage.limit_checkpoints(self.cache << 20);
+    }
+}
+
 /// It says each notice once.
 pub(crate) struct Runner<'a> {
     file: &'a Path,
@@ -34,7 +40,7 @@ pub(crate) struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub(crate) fn new(args: &Args, file: &'a Path, stage: &mut Stage) -> Self {
-        stage.limit_checkpoints(args.cache << 20);
+        args.apply(stage);
         Self { file, told: BTreeSet::new() }
     }
 

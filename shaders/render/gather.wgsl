@@ -10,6 +10,7 @@ struct Batch {
     brightness: f32,
     wisps: f32,
     trail: f32,
+    spin: f32,
 }
 
 struct Sight {
@@ -26,11 +27,11 @@ struct Sight {
 @group(0) @binding(4) var sprites: Table;
 @group(0) @binding(5) var<storage, read_write> order: array<vec2u>;
 
-// As a share of a full turn. It grows evenly as a particle spins about any one axis.
-fn turn_of(rotation: vec4f) -> f32 {
-    let side = select(-1.0, 1.0, dot(rotation.xyz, vec3f(0.27, 0.53, 0.8)) >= 0.0);
-    let real = select(rotation.w, 1.0, all(rotation == vec4f(0.0)));
-    return fract(atan2(side * length(rotation.xyz), real) / 3.14159265);
+// As a share of a full turn. A particle's own rotation tumbles about any axis, and seen along one
+// would turn by fits and starts, so a sprite spins evenly, either way, at half to one and a half times.
+fn turn_of(particle: Particle, spin: f32) -> f32 {
+    let rate = (0.5 + fract(2.0 * particle.chance)) * select(-spin, spin, particle.chance >= 0.5);
+    return fract(113.0 * particle.chance + rate * particle.age / 6.2831853);
 }
 
 @compute @workgroup_size(64)
@@ -45,7 +46,7 @@ fn gather(@builtin(global_invocation_id) invocation: vec3u) {
     // A streak reaches back no further than its particle has come.
     let tail = clamp(-particle.velocity * min(look.trail, particle.age), vec3f(-6e4), vec3f(6e4));
     let more = select(
-        vec2u(pack2x16unorm(vec2f(turn_of(particle.rotation), particle.chance)), pack2x16unorm(vec2f(fract(particle.age * DRIFT), 0.0))),
+        vec2u(pack2x16unorm(vec2f(turn_of(particle, look.spin), particle.chance)), pack2x16unorm(vec2f(fract(particle.age * DRIFT), 0.0))),
         vec2u(pack2x16float(tail.xy), pack2x16float(vec2f(tail.z, 0.0))),
         look.kind == STREAK,
     );

@@ -5,6 +5,7 @@ mod commands;
 mod editor;
 mod edits;
 mod light;
+mod particles;
 mod render;
 #[cfg(target_os = "linux")]
 mod window;

@@ -6,7 +6,7 @@ use clap::{ValueEnum, ValueHint};
 use inbetween_stage::Side;
 
 use crate::{
-    choice::{Choice, number, within},
+    choice::{Choice, frames, number, pair, within},
     light::Solving,
 };
 
@@ -143,17 +143,6 @@ pub(super) enum Usual {
     Meshes,
     SceneLights,
     Dimming,
-}
-
-pub(super) fn pair<T: std::str::FromStr>(text: &str, separator: &str) -> Option<[T; 2]> {
-    let (first, second) = text.split_once(separator)?;
-    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
-}
-
-fn frames(text: &str) -> Result<[u32; 2], &'static str> {
-    pair(text, "..")
-        .filter(|[first, last]| first <= last)
-        .ok_or("expected two frame numbers in order, such as 0..48")
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

@@ -9,8 +9,12 @@ use inbetween_radiosity::{Kernels, LightPart, Painter, Scale, Snapshot, Solution
 use inbetween_render::Eye;
 use inbetween_stage::{Focus, LightView, Output, Stage, View};
 
-use super::args::{Extra, Lit, pair};
-use crate::{choice::within, light::STAND_IN_SKY, report};
+use super::args::{Extra, Lit};
+use crate::{
+    choice::{pair, within},
+    light::STAND_IN_SKY,
+    report,
+};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]

@@ -16,12 +16,10 @@ use self::{
     lit::Lighter,
 };
 use crate::{
+    choice::MOST_FRAMES_UNASKED,
     report,
     simulation::{self, Runner},
 };
-
-/// A longer clip is more likely a damaged file than a wish.
-const MOST_FRAMES_UNASKED: i64 = 1_000_000;
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let wrong_name = |cure: &str| report::bad_call(format!("{}: {cure}", args.output.display()));

@@ -3,7 +3,10 @@
 //! A particle's own frame has its origin at the particle, turns with it, and has its size as the
 //! unit of length.
 
-use std::f32::consts::{PI, TAU};
+use std::{
+    collections::BTreeSet,
+    f32::consts::{PI, TAU},
+};
 
 use glam::{Affine3A, Vec3};
 
@@ -98,8 +101,11 @@ pub struct Model {
     pub clip: Option<usize>,
     /// The clip's, after which it starts again.
     pub duration: f64,
-    /// To a particle's frame from that of the root's parent. So the root's own keys play, and those
-    /// of the nodes above it do not.
+    /// The nearest node above the root and all the joints. Keys play only below it.
+    pub base: Option<NodeId>,
+    /// Those on the way from the base to the parts and their joints, parents first.
+    pub nodes: Vec<NodeId>,
+    /// To a particle's frame from that of the base.
     pub fit: Affine3A,
     height: f32,
 }
@@ -123,10 +129,24 @@ impl Model {
                     bounds.union(Aabb::around(positions.iter().map(|&at| by.transform_point3(at))));
             }
         }
+        let joints =
+            parts.iter().flat_map(|part| part.skin).flat_map(|skin| &document.skins[skin].joints);
+        let ends = BTreeSet::from_iter(parts.iter().map(|part| part.node).chain(joints.copied()));
+        let is_below =
+            |end: NodeId, node: NodeId| document.ancestry(end).skip(1).any(|it| it == node);
+        let base = document
+            .ancestry(root)
+            .skip(1)
+            .find(|&node| ends.iter().all(|&end| is_below(end, node)));
+        let ways =
+            ends.iter().flat_map(|&end| document.ancestry(end).take_while(|&it| Some(it) != base));
+        let mut nodes = Vec::from_iter(BTreeSet::from_iter(ways));
+        nodes.sort_by_cached_key(|&node| document.ancestry(node).count());
         let sides = bounds.max - bounds.min;
         let fit = Affine3A::from_scale(Vec3::splat(sides.max_element().recip()))
             * Affine3A::from_translation(-bounds.centre())
-            * inverse(document.nodes[root].rest_matrix())?;
+            * own_from_world
+            * base.map_or(Affine3A::IDENTITY, |base| rest.worlds[base]);
         let duration = |clip: usize| document.clips.get(clip).map_or(0.0, crate::Clip::duration);
         let clip = emitter.clip.filter(|&clip| duration(clip) > 0.0);
         (!bounds.is_empty() && fit.is_finite()).then(|| Self {
@@ -134,15 +154,17 @@ impl Model {
             parts,
             clip,
             duration: clip.map_or(0.0, duration),
+            base,
+            nodes,
             fit,
             height: sides.y / sides.max_element(),
         })
     }
 
     /// To a particle's frame from the world, in a pose of the model's clip.
-    pub fn particle_from_world(&self, document: &Document, pose: &Pose) -> Affine3A {
-        let parent = document.nodes[self.root].parent.map(|parent| pose.worlds[parent]);
-        self.fit * parent.map_or(Some(Affine3A::IDENTITY), inverse).unwrap_or(Affine3A::ZERO)
+    pub fn particle_from_world(&self, pose: &Pose) -> Affine3A {
+        let base = self.base.map(|base| pose.worlds[base]);
+        self.fit * base.map_or(Some(Affine3A::IDENTITY), inverse).unwrap_or(Affine3A::ZERO)
     }
 }
 

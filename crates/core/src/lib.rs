@@ -50,7 +50,7 @@ pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Topology};
 pub use mirror::Mirror;
 pub use naming::Owner;
 pub use part::Part;
-pub use pose::{Moment, Playing, Pose, Poser};
+pub use pose::{Moment, Playing, Pose, Poser, USUAL_LENGTH};
 pub use property::{CameraField, LightField, MaterialField, Property};
 pub use ray::meet_triangle;
 pub use rotation::RotationOrder;

@@ -9,6 +9,9 @@ use crate::{
     player::Player,
 };
 
+/// The seconds that simulations play for where no clip gives them any.
+pub const USUAL_LENGTH: f32 = 8.0;
+
 /// Which clips drive the document.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Playing {
@@ -32,10 +35,10 @@ impl Playing {
         self.clips(document).iter().map(Clip::duration).fold(0.0, f64::max)
     }
 
-    /// How long a scene plays for. With no clip to say, one that simulates runs for five seconds.
+    /// How long a scene plays for, which is some time if it simulates.
     pub fn running_time(self, document: &Document, scene: usize) -> f64 {
         let keyed = self.duration(document);
-        if keyed == 0.0 && document.simulates(scene) { 5.0 } else { keyed }
+        if keyed == 0.0 && document.simulates(scene) { USUAL_LENGTH.into() } else { keyed }
     }
 
     /// The rate of the clip with the most keys.

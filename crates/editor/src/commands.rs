@@ -93,6 +93,7 @@ commands! {
         Import "Import…" [ctrl(I)] "Add another file's scene and clips to this one",
         Save "Save" [ctrl(S)] "",
         SaveAs "Save As…" [ctrl_shift(S)] "",
+        BakeSimulations "Bake Simulations…" [] "Save the range that plays as glTF animation, or as a .ply file a frame",
         Reload "Reload" [ctrl(R), key(F5)] "Read the file again, keeping the view",
         ReloadOnChange "Reload When the File Changes" [] "Unless there are unsaved changes",
         LoadEnvironment "Load Environment…" [] "Light the scene with an .hdr panorama",

@@ -57,6 +57,7 @@ pub(crate) struct Workspace {
     pub(crate) toast: Option<(String, f64)>,
     pub(crate) saving: Option<Saving>,
     pub(crate) baking: Option<Job<Result<PathBuf, String>>>,
+    pub(crate) recording: Option<crate::actions::Recording>,
     pub(crate) after_saving: Option<Intent>,
     /// The state of the history that may be lost to the scene that is loading.
     pub(crate) given_up: Option<u64>,
@@ -127,6 +128,7 @@ impl Workspace {
             toast: None,
             saving: None,
             baking: None,
+            recording: None,
             after_saving: None,
             given_up: None,
             journal: None,
@@ -164,6 +166,7 @@ impl Workspace {
             || self.lighting.is_some()
             || self.saving.is_some()
             || self.baking.is_some()
+            || self.recording.is_some()
             || self.session.as_ref().is_some_and(works)
     }
 
@@ -257,6 +260,7 @@ impl Workspace {
         }
         self.collect_save();
         self.collect_bake();
+        self.collect_recording();
         // Our own save wakes the watcher too, and is told from others by its stamp.
         let is_idle =
             self.saving.is_none() && self.loading.as_ref().is_none_or(|loading| loading.reloads);

@@ -46,28 +46,17 @@ struct Source {
     skinning: Skinning,
     clip: Option<Clip>,
     geometry: Vec<Primitive>,
-    /// Those of the parts and their joints, and all above them.
     nodes: Vec<Node>,
 }
 
 impl Source {
     fn of(document: &Document, model: &Model, skinning: Skinning) -> Self {
-        let joints = model
-            .parts
-            .iter()
-            .flat_map(|part| part.skin)
-            .flat_map(|skin| &document.skins[skin].joints);
-        let carriers = model.parts.iter().map(|part| &part.node).chain(joints);
-        let nodes = std::collections::BTreeSet::from_iter(
-            carriers.flat_map(|&node| document.ancestry(node)),
-        );
+        let bare = |&node: &usize| Node { actor: None, ..document.nodes[node].clone() };
         Self {
             skinning,
             clip: model.clip.map(|clip| document.clips[clip].clone()),
             geometry: model.parts.iter().map(|part| part.geometry(document).clone()).collect(),
-            nodes: Vec::from_iter(
-                nodes.into_iter().map(|node| Node { actor: None, ..document.nodes[node].clone() }),
-            ),
+            nodes: model.nodes.iter().map(bare).collect(),
         }
     }
 }
@@ -98,7 +87,7 @@ impl Poses {
             let time = model.duration * step as f64 / intervals.max(1) as f64;
             let playing = model.clip.map_or(Playing::Rest, Playing::Clip);
             let pose = poser.seek(document, &Moment::new(playing, time));
-            let into_particle = model.particle_from_world(document, pose);
+            let into_particle = model.particle_from_world(pose);
             for piece in &pieces {
                 piece.pose(document, pose, skinning, into_particle, |vertex| {
                     reach = reach.max(vertex.position.length());
@@ -121,7 +110,7 @@ impl Poses {
 /// With how many vertices they have in all.
 fn pieces(document: &Document, rest: &Pose, model: &Model) -> (Vec<Piece>, usize) {
     let (mut pieces, mut vertices) = (Vec::new(), 0);
-    let into_particle = model.particle_from_world(document, rest);
+    let into_particle = model.particle_from_world(rest);
     for &part in &model.parts {
         let mirrors = |by: Affine3A| {
             ((into_particle * by).matrix3.determinant() < 0.0) != part.skin_mirrors(document, rest)

@@ -22,7 +22,8 @@ impl Skeleton {
         if !order.iter().any(|&node| is_joint[node]) {
             order.iter().for_each(|&id| {
                 let node = &document.nodes[id];
-                is_joint[id] = node.camera.or(node.light).is_none() && !node.meter
+                is_joint[id] =
+                    node.camera.or(node.light).is_none() && !node.meter && node.actor.is_none()
             });
         }
         let (mut above, mut joints) = (vec![None; is_joint.len()], Vec::new());

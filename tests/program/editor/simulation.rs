@@ -173,3 +173,38 @@ fn every_origin_force_and_collider_has_a_mark_of_its_own() {
         }
     }
 }
+
+#[test]
+fn simulations_are_baked_from_the_file_menu_and_a_bake_can_be_cancelled() {
+    let folder = Folder::new();
+    let mut desk = Desk::sprinkler(&folder);
+    let start = |desk: &mut Desk, name: &str| {
+        desk.menu("File", "Bake Simulations…");
+        desk.type_text(&folder.path(name).display().to_string());
+    };
+    start(&mut desk, "scene.glb");
+    desk.press(Key::Enter);
+    assert!(desk.says("is the open scene"));
+    start(&mut desk, "baked.glb");
+    desk.press(Key::Enter);
+    let baked = inbetween_formats::open(&folder.path("baked.glb")).unwrap().document;
+    assert!(!baked.simulates(0) && baked.clips[0].tracks.len() > 100);
+    start(&mut desk, "baked.glb");
+    desk.press(Key::Enter);
+    assert!(desk.says("Replace baked.glb?"));
+    desk.press(Key::Escape);
+
+    // So many frames that it cannot end by itself first.
+    let long = r#"{"op": "new-clip"}
+        {"op": "set-clip", "clip": 0, "length": 20, "rate": 1000}"#;
+    std::fs::write(folder.path("long.jsonl"), long).unwrap();
+    folder.run("edit scene.glb --script long.jsonl -o long.glb");
+    let mut desk = Desk::start(&folder, vec![folder.path("long.glb")], 1.0);
+    desk.press(Key::Home);
+    start(&mut desk, "drops.ply");
+    desk.harness.key_press(Key::Enter);
+    desk.until("a frame is written", |_| folder.path("drops-0001.ply").exists());
+    assert!(desk.says("Baking the simulations"));
+    desk.click(Role::Button, "Cancel");
+    assert!(!desk.says("Baking the simulations") && !folder.path("drops-20000.ply").exists());
+}

@@ -131,6 +131,11 @@ impl Document {
         actors
     }
 
+    /// Those of them that change with time by themselves.
+    pub fn systems(&self, scene: usize) -> Vec<(NodeId, Role)> {
+        self.actors(scene).into_iter().filter(|(_, role)| role.moves()).collect()
+    }
+
     /// Whether anything in a scene changes with time by itself.
     pub fn simulates(&self, scene: usize) -> bool {
         self.actors(scene).iter().any(|(_, role)| role.moves())

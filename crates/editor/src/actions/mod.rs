@@ -2,13 +2,14 @@
 
 mod keys;
 mod light;
+mod record;
 mod scene;
 mod view;
 
 use inbetween_core::{Playing, Skinning};
 use inbetween_stage::Coloring;
 
-pub(crate) use self::scene::Clipboard;
+pub(crate) use self::{record::Recording, scene::Clipboard};
 use crate::{
     chrome::{Dialog, Question, Wanted},
     commands::{
@@ -92,6 +93,10 @@ impl Workspace {
                 self.is_lit()
             }
             BakeColors | BakeLightmap => self.is_lit() && self.baking.is_none(),
+            BakeSimulations => {
+                self.recording.is_none()
+                    && session(|session| session.stage.document().simulates(session.scene))
+            }
             Parent => session(|session| !session.focus.others.is_empty()),
             Isolate => {
                 session(|session| session.focus.selected.or(session.focus.isolated).is_some())
@@ -156,13 +161,16 @@ impl Workspace {
             Import => self.choose(Wanted::Import),
             Save => self.save(),
             SaveAs => self.choose(Wanted::Destination),
+            BakeSimulations => self.choose(Wanted::Recording),
             LoadEnvironment => self.choose(Wanted::Environment),
             LoadSound => self.choose(Wanted::Sound),
             Shortcuts => self.dialog = Some(Dialog::Shortcuts),
             About => self.dialog = Some(Dialog::About),
             Reload => self.intend(Intent::Reload),
             UseStudio => self.use_studio(),
-            Quit if self.baking.is_some() => self.dialog = Some(Dialog::Ask(Question::Baking)),
+            Quit if self.baking.is_some() || self.recording.is_some() => {
+                self.dialog = Some(Dialog::Ask(Question::Baking))
+            }
             Quit => self.intend(Intent::Quit),
             Find => (self.wanted_pane, self.wants_search) = (Some(Pane::Outliner), true),
             ShowTools => self.wanted_pane = Some(Pane::Tools),

@@ -45,20 +45,28 @@ pub(crate) fn status_bar(ui: &mut Ui, workspace: &mut Workspace) {
     );
 }
 
+fn progress(ui: &mut Ui, share: f32, doing: &str) {
+    ui.add(
+        egui::ProgressBar::new(share).desired_width(120.0).desired_height(6.0).fill(theme::ACCENT),
+    );
+    ui.label(doing);
+    ui.ctx().request_repaint_after_secs(0.1);
+}
+
 /// What is being loaded, or else what needs attention, or else what the mouse does.
 fn activity(ui: &mut Ui, workspace: &mut Workspace) {
     if let Some(loading) = &workspace.loading {
         let (doing, share) = loading.progress();
-        ui.add(
-            egui::ProgressBar::new(share)
-                .desired_width(120.0)
-                .desired_height(6.0)
-                .fill(theme::ACCENT),
-        );
-        ui.label(format!("{}: {doing}…", loading.origin.name()));
-        ui.ctx().request_repaint_after_secs(0.1);
+        progress(ui, share, &format!("{}: {doing}…", loading.origin.name()));
         if ui.small_button("Cancel").clicked() {
             workspace.loading = None;
+        }
+        return;
+    }
+    if let Some(recording) = &workspace.recording {
+        progress(ui, recording.share(), "Baking the simulations…");
+        if recording.can_cancel() && ui.small_button("Cancel").clicked() {
+            workspace.recording = None;
         }
         return;
     }

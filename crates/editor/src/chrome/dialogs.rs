@@ -26,11 +26,13 @@ pub(crate) enum Wanted {
     Bake {
         lightmap: bool,
     },
+    /// For baked simulations.
+    Recording,
 }
 
 impl Wanted {
     pub(super) fn is_written(self) -> bool {
-        matches!(self, Self::Destination | Self::Bake { .. })
+        matches!(self, Self::Destination | Self::Bake { .. } | Self::Recording)
     }
 
     pub(super) fn title(self) -> &'static str {
@@ -39,6 +41,7 @@ impl Wanted {
             Self::Import => "Import a glTF or OBJ file into the scene",
             Self::Destination => "Save as .glb or .gltf",
             Self::Bake { .. } => "Bake the light to a new .glb or .gltf",
+            Self::Recording => "Bake the simulations to a new .glb or .gltf, or to .ply files",
             Self::Environment => "Load an .hdr environment",
             Self::Sound => "Load a sound for the clip",
         }
@@ -49,6 +52,7 @@ impl Wanted {
             Self::Scene | Self::Import => &inbetween_formats::SCENE_EXTENSIONS,
             Self::Destination => &inbetween_formats::SAVED_EXTENSIONS,
             Self::Bake { .. } => &["glb", "gltf"],
+            Self::Recording => &["glb", "gltf", "ply"],
             Self::Environment => &["hdr"],
             Self::Sound => &SOUND_EXTENSIONS,
         }
@@ -82,7 +86,8 @@ impl Workspace {
         let name = self.session.as_ref().filter(|_| wanted.is_written()).map(|session| {
             let name = PathBuf::from(session.origin.name());
             if wanted != Wanted::Destination {
-                return format!("{}-lit.glb", name.file_stem().unwrap_or_default().display());
+                let state = if wanted == Wanted::Recording { "baked" } else { "lit" };
+                return format!("{}-{state}.glb", name.file_stem().unwrap_or_default().display());
             }
             let is_ours = inbetween_formats::saves_as_binary(&name).is_some();
             if is_ours { name } else { name.with_extension("glb") }.display().to_string()
@@ -110,6 +115,7 @@ impl Workspace {
         match (wanted, &mut self.session) {
             (Wanted::Destination, _) => self.save_as(file, by_system),
             (Wanted::Bake { lightmap }, _) => self.bake(file, lightmap, by_system),
+            (Wanted::Recording, _) => self.record(file, by_system),
             (Wanted::Import, Some(session)) => {
                 let name = format!("Import {}", crate::loading::file_name(&file));
                 session.edit(

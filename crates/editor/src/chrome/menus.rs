@@ -157,7 +157,7 @@ fn file_menu(ui: &mut Ui, workspace: &mut Workspace) {
         workspace,
         &[
             &[Import],
-            &[Save, SaveAs],
+            &[Save, SaveAs, BakeSimulations],
             &[Reload, ReloadOnChange],
             &[LoadEnvironment, UseStudio],
             &[Quit],

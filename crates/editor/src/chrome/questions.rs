@@ -17,6 +17,7 @@ pub(crate) enum Question {
     Replace(PathBuf),
     /// The same for a bake, and whether it is to a lightmap.
     ReplaceWithBake(PathBuf, bool),
+    ReplaceWithRecording(PathBuf),
     Recover(Box<Abandoned>),
 }
 
@@ -28,13 +29,14 @@ impl Question {
         let (title, detail, answers): (String, String, &[&str]) = match self {
             Self::Unkeyed(_) => ("Drop the changes that are not keyed?".into(), "Only keys are saved.".into(), &["Cancel", "Drop Them"]),
             Self::Unsaved(_) => (format!("Save the changes to {open}?"), "They will be lost otherwise.".into(), &["Save", "Don't Save", "Cancel"]),
+            Self::Baking if workspace.recording.is_some() => ("Quit while the simulations are being baked?".into(), "The bake has not been written in full.".into(), &["Cancel", "Quit"]),
             Self::Baking => ("Quit while the light is being baked?".into(), "The baked file has not been written yet.".into(), &["Cancel", "Quit"]),
             Self::ChangedOnDisk(_) => (
                 format!("{open} has changed on disk"),
                 "Another program has written it since it was opened here. Overwriting loses that program's changes.".into(),
                 &["Save As…", "Overwrite", "Cancel"],
             ),
-            Self::Replace(path) | Self::ReplaceWithBake(path, _) => (format!("Replace {}?", file_name(path)), "There is already a file of that name.".into(), &["Cancel", "Replace"]),
+            Self::Replace(path) | Self::ReplaceWithBake(path, _) | Self::ReplaceWithRecording(path) => (format!("Replace {}?", file_name(path)), "There is already a file of that name.".into(), &["Cancel", "Replace"]),
             Self::Recover(work) => {
                 let ago = match work.changed.elapsed().map_or(0, |age| age.as_secs() / 60) {
                     0..2 => "a moment".into(),
@@ -60,7 +62,7 @@ impl Question {
                 workspace.intend(intent);
             }
             (Self::Baking, Some(1)) => {
-                workspace.baking = None;
+                (workspace.baking, workspace.recording) = (None, None);
                 workspace.intend(Intent::Quit);
             }
             (Self::Unsaved(intent), Some(0)) => {
@@ -73,6 +75,7 @@ impl Question {
             (Self::ReplaceWithBake(path, lightmap), Some(1)) => {
                 workspace.bake(path, lightmap, true)
             }
+            (Self::ReplaceWithRecording(path), Some(1)) => workspace.record(path, true),
             (Self::Recover(work), Some(0)) => workspace.recover(*work),
             (Self::Recover(work), Some(1)) => {
                 work.discard();

@@ -1,8 +1,6 @@
 //! The clip, the playhead and the transport.
 
-use inbetween_core::{Document, FrameRate, Moment, Playing};
-
-use super::simulation::USUAL_LENGTH;
+use inbetween_core::{Document, FrameRate, Moment, Playing, USUAL_LENGTH};
 
 /// A stall, such as a shader being compiled, moves the playhead no further than this.
 const LONGEST_TICK: f64 = 0.5;

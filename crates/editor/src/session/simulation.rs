@@ -2,14 +2,12 @@
 
 use std::{sync::Arc, time::Duration};
 
-use inbetween_core::{Moment, NodeId, edit::Edit};
+use inbetween_core::{Moment, NodeId, USUAL_LENGTH, edit::Edit};
 use inbetween_gpu::Gpu;
 use inbetween_sim::{Live, Progress};
 
 use super::Session;
 
-/// The seconds that simulations play for where no clip gives them any.
-pub(super) const USUAL_LENGTH: f32 = 8.0;
 /// How long a frame waits for its particles, on a GPU and on a CPU, before it shows older ones.
 const PATIENCE: [Duration; 2] = [Duration::from_millis(8), Duration::from_millis(120)];
 /// Catching up for fewer seconds than this is not worth a word.

@@ -77,7 +77,7 @@ impl FrameWriter {
 }
 
 /// Replaces the last run of `#` in the file's name.
-fn numbered(pattern: &Path, frame: i64) -> PathBuf {
+pub fn numbered(pattern: &Path, frame: i64) -> PathBuf {
     let name = pattern.file_name().unwrap_or_default().to_string_lossy();
     let (head, tail) = name.split_at(name.rfind('#').map_or(0, |last| last + 1));
     let stem = head.trim_end_matches('#');

@@ -92,9 +92,9 @@ impl Sprites {
     ) -> Result<(), GpuError> {
         let mut first = 0;
         for Emitted { swarm, emitter, .. } in soft {
-            let look = [Setting::Brightness, Setting::Wisps, Setting::Trail]
+            let look = [Setting::Brightness, Setting::Wisps, Setting::Trail, Setting::Spin]
                 .map(|setting| emitter.number(setting).to_bits());
-            let batch = [[first, swarm.count, emitter.drawing() as u32], look];
+            let batch = [&[first, swarm.count, emitter.drawing() as u32][..], &look].concat();
             let batch = gpu.buffer_of(LABEL, &batch, BufferUsages::STORAGE)?;
             let bound =
                 [Bound::ReadOnly(&batch), Bound::Sampled(&swarm.table), Bound::Output(&self.table)];

@@ -3,6 +3,7 @@
 mod lighting;
 mod materials;
 mod overlays;
+mod particles;
 
 use std::{
     path::Path,
@@ -10,10 +11,11 @@ use std::{
 };
 
 use glam::{Vec2, Vec3, Vec4};
-use inbetween_core::{Lens, Skinning};
+use inbetween_core::{Actor, Lens, NodeId, Skinning};
 use inbetween_formats::{GltfBuilder, Picture};
 use inbetween_gpu::Gpu;
 use inbetween_render::{Canvas, Environment, Eye, Look, Quality, Renderer};
+use inbetween_scene::Particle;
 use inbetween_stage::{Display, Focus, Output, Stage, View};
 use serde_json::{Value, json};
 
@@ -34,6 +36,7 @@ struct Set {
     view: View,
     sky: Option<Vec<Vec3>>,
     quality: Quality,
+    swarms: Vec<(NodeId, Actor, Vec<Particle>)>,
 }
 
 impl Set {
@@ -56,7 +59,7 @@ impl Set {
         };
         let mut gltf = GltfBuilder::default();
         gltf.json["extensions"] = json!({"KHR_lights_punctual": {"lights": []}});
-        Self { gltf, view, sky: None, quality: Quality::Draft }
+        Self { gltf, view, sky: None, quality: Quality::Draft, swarms: Vec::new() }
     }
 
     /// A square from -1 to 1 that faces +Z, with its texture upright. Returns its primitive.
@@ -97,9 +100,16 @@ impl Set {
     }
 
     fn stage(&self, gpu: &Gpu) -> Stage {
-        let opened =
+        let mut opened =
             inbetween_formats::open_bytes(Path::new("set.glb"), self.gltf.to_glb()).unwrap();
-        Stage::new(gpu, Arc::new(opened.document), 0).unwrap()
+        for (node, actor, _) in &self.swarms {
+            if let Some(node) = opened.document.nodes.get_mut(*node) {
+                node.actor = Some(Box::new(actor.clone()));
+            }
+        }
+        let mut stage = Stage::new(gpu, Arc::new(opened.document), 0).unwrap();
+        self.show_swarms(gpu, &mut stage);
+        stage
     }
 
     fn shoot(&self) -> Photo {

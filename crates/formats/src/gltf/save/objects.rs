@@ -1,6 +1,8 @@
 //! Writing the differences between objects and what their JSON says.
 
-use inbetween_core::{Document, Lens, LightKind, Mesh, Node, Owner, Property, Transform};
+use inbetween_core::{
+    Birth, Document, Kind, Lens, LightKind, Mesh, Node, Owner, Property, Transform,
+};
 use serde_json::{Value, json};
 
 use super::{Draft, reach, references::List, remove, set_list, to_json};
@@ -26,6 +28,13 @@ impl Draft<'_> {
         for (id, mesh) in document.meshes.iter().enumerate() {
             if self.items(List::Meshes)[id].is_null() {
                 self.items_mut(List::Meshes)[id] = self.write_mesh(mesh);
+            }
+        }
+        for &birth in &document.lineage {
+            let Birth::Copy { kind: Kind::Mesh, id, .. } = birth else { continue };
+            let written = self.items_mut(List::Meshes)[id]["primitives"].as_array_mut();
+            for (json, own) in written.into_iter().flatten().zip(&document.meshes[id].primitives) {
+                own.material.inspect(|&material| json["material"] = material.into());
             }
         }
         // What the JSON says now, to compare with.
