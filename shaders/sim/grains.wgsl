@@ -4,8 +4,10 @@
 // contacts act at once, and with twelve of them these are just stable.
 const FIRMNESS = 0.3;
 const GRIP = 0.14;
-// Stones that were born overlapping part no faster than this, in metres a second.
-const PARTING = 0.4;
+// So that stones that were born in each other do not burst apart, a contact stops pushing at this
+// many metres a second, and pushes no harder than for this share of an overlap.
+const PARTING = 0.3;
+const DEEPEST = 0.15;
 // In radii.
 const MOST_STRAIN = 0.15;
 
@@ -53,8 +55,9 @@ fn stones_push(state: State, radius: f32) -> vec3f {
             }
             let relative = motion - stone_motion(entry(sorted, 2u * wrapped(place - 1u, listed) + 1u));
             let normal = unit(here - other.xyz);
-            let overlap = min(radius + other.w - distance(here, other.xyz), (PARTING - dot(relative[0], normal)) * law.seconds / FIRMNESS);
-            let push = FIRMNESS * max(overlap, 0.0);
+            let parting = dot(relative[0], normal);
+            let overlap = min(radius + other.w - distance(here, other.xyz), DEEPEST * (radius + other.w) - parting * law.seconds);
+            let push = select(0.0, FIRMNESS * max(overlap, 0.0), parting < PARTING);
             let slip = relative[1] - normal * dot(relative[1], normal);
             let ratio = radius / other.w;
             let change = (normal * push - no_longer_than(GRIP * slip, law.friction * push)) / (1.0 + ratio * ratio * ratio);

@@ -130,6 +130,28 @@ fn foot_in(corners: mat3x3f, point: vec3f) -> vec4f {
     return vec4f(kept / max(kept.x + kept.y + kept.z, 1e-30), -largest(-areas / lengths));
 }
 
+// Where the gap to a triangle's plane comes down to a level. That of one that turns does not
+// change evenly, so it is found by false position, and never on the far side.
+fn share_at(level: f32, first: mat3x3f, last: mat3x3f, path: Path, side: f32, gaps: vec2f, turns: bool) -> f32 {
+    var shares = vec2f(0.0, 1.0);
+    var above = gaps - level;
+    var share = closing(above);
+    if !turns || above.x <= 0.0 || above.y >= 0.0 {
+        return share;
+    }
+    for (var attempt = 0u; attempt < 12u; attempt++) {
+        let now = first + (last - first) * share;
+        let miss = side * dot(mix(path.start, path.end, share) - now[0], normal_of(now)) - level;
+        if abs(miss) < 0.25 * level {
+            return share;
+        }
+        shares = select(vec2f(shares.x, share), vec2f(share, shares.y), miss > 0.0);
+        above = select(vec2f(above.x, miss), vec2f(miss, above.y), miss > 0.0);
+        share = mix(shares.x, shares.y, closing(above));
+    }
+    return shares.x;
+}
+
 // It is met where the ball touches its face, or failing that, if the ball's middle would cross it.
 // Both sides are solid.
 fn sweep_triangle(start: mat3x3f, motion: mat3x3f, path: Path) -> Hit {
@@ -143,17 +165,18 @@ fn sweep_triangle(start: mat3x3f, motion: mat3x3f, path: Path) -> Hit {
     let skin = SKIN * slack;
     let reach = path.radius + skin;
 
-    let touch = closing(gaps - reach);
-    let crossing = closing(gaps);
+    let turn = distance(normals[0], normals[1]);
+    let touch = share_at(reach, first, last, path, side, gaps, turn > 0.0);
+    let graze = share_at(skin, first, last, path, side, gaps, turn > 0.0);
+    let crossing = graze + (1.0 - graze) * closing(vec2f(min(skin, gaps.x), gaps.y));
     let at_touch = foot_in(first + (last - first) * touch, mix(path.start, path.end, touch));
     let at_crossing = foot_in(first + (last - first) * crossing, mix(path.start, path.end, crossing));
-    // The gap of a triangle that turns does not change evenly, so it is given wider edges.
-    let margin = skin + distance(normals[0], normals[1]) * abs(gaps.x - gaps.y);
     let touches = gaps.y < min(reach, gaps.x) - slack && at_touch.w >= -skin;
-    let crosses = gaps.y < min(0.5 * skin, gaps.x) && at_crossing.w >= -margin;
+    // The edges of one that turns are given some room.
+    let crosses = gaps.y < min(0.5 * skin, gaps.x) && at_crossing.w >= -skin - turn * abs(gaps.x - gaps.y);
 
     let has_area = dot(normals[0], normals[0]) * dot(normals[1], normals[1]) > 0.5;
-    let share = select(MISSED, select(closing(gaps - skin), touch, touches), has_area && (touches || crosses));
+    let share = select(MISSED, select(graze, touch, touches), has_area && (touches || crosses));
     let wanted = select(skin, min(reach, 0.5 * (reach + gaps.x)), touches);
     let velocity = motion * select(at_crossing.xyz, at_touch.xyz, touches) * ((span.shares.y - span.shares.x) / law.seconds);
     return Hit(share, normals[1], wanted - gaps.y, velocity, vec3f(0.0));

@@ -3,6 +3,7 @@
 mod clock;
 mod editing;
 mod lighting;
+mod simulating;
 
 use std::{
     hint::black_box,
@@ -25,12 +26,12 @@ use crate::{choice::Method, report};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// With none, every job but `light` is run
+    /// With none, every job up to `keys` is run
     job: Option<Job>,
-    /// The scene to use [default: the demo, or for `light`, the cornell example]
-    #[arg(value_hint = clap::ValueHint::FilePath)]
+    /// The scene to use [default: the demo, or for `light`, the cornell example]. For `particles` and `boids`, how many
+    #[arg(value_name = "FILE|N", value_hint = clap::ValueHint::FilePath)]
     file: Option<PathBuf>,
-    /// How many random frames to time [default: 30, and for `pose`, a few million joints' worth]
+    /// How many random frames to time [default: 30, and for `pose`, a few million joints' worth], or to simulate [default: 60]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
     /// How joints are blended
@@ -57,38 +58,23 @@ enum Job {
     Keys,
     /// Solve the radiosity, and then get back within 2% after a change of colour, emission and place
     Light,
+    /// Step particles under gravity and drag, bouncing on the ground, and keep checkpoints [default: 1000000]
+    Particles,
+    /// Step a flock, and keep checkpoints [default: 10000]
+    Boids,
 }
 
 /// What a job cost over how many frames, and its own fields.
 type Outcome = (Cost, Option<u32>, Value);
 
 pub(crate) fn run(args: &Args, started: Instant) -> Result<()> {
-    let usual = Job::value_variants().iter().filter(|job| !matches!(job, Job::Light));
+    let usual = Job::value_variants().iter().take_while(|job| !matches!(job, Job::Light));
     for job in args.job.map_or_else(|| usual.copied().collect(), |job| vec![job]) {
-        let example =
-            if let Job::Light = job { inbetween_assets::CORNELL } else { inbetween_assets::DEMO };
-        let file = args.file.as_deref().unwrap_or(Path::new(example.name));
-        let open = || args.file.as_deref().map_or_else(|| example.open(), inbetween_formats::open);
-        let opened = open()?;
-        let bench = Bench {
-            document: Arc::new(opened.document),
-            skinning: args.skinning.into(),
-            frames: args.frames,
-        };
-        let (cost, frames, details) = match job {
-            Job::Open => bench.open(started).map_err(Into::into),
-            Job::Scrub => bench.scrub().map_err(Into::into),
-            Job::Pose => bench.pose().map_err(Into::into),
-            Job::Draw => bench.draw().map_err(Into::into),
-            Job::Roundtrip => editing::roundtrip(open),
-            Job::Light => lighting::run(bench.document.clone()),
-            Job::Keys => editing::keys(args.file.clone(), args.frames),
-        }
-        .with_context(|| file.display().to_string())?;
+        let (size, (cost, frames, details)) = measure(job, args, started)?;
         let per_frame = |seconds: Option<f64>| Some(1000.0 * seconds? / f64::from(frames?));
         let mut line = json!({
             "job": job.to_possible_value().map(|job| job.get_name().to_owned()),
-            "size": file.file_name().map(|name| name.to_string_lossy()),
+            "size": size,
             "wall_s": cost.wall,
             "cpu_s": cost.cpu,
             "per_frame_ms": per_frame(Some(cost.wall)),
@@ -107,6 +93,44 @@ pub(crate) fn run(args: &Args, started: Instant) -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// With what it was run on.
+fn measure(job: Job, args: &Args, started: Instant) -> Result<(Value, Outcome)> {
+    let simulate = |usual: u32, run: fn(u32, Option<u32>) -> Result<Outcome>| {
+        let count = args.file.as_deref().map_or(Ok(usual), |text| {
+            let count = text.to_str().and_then(|text| text.parse().ok());
+            count.filter(|count| (1..=1 << 24).contains(count)).ok_or_else(|| {
+                report::bad_call(format!(
+                    "{}: expected a count from 1 to {}",
+                    text.display(),
+                    1 << 24
+                ))
+            })
+        })?;
+        Ok((count.into(), run(count, args.frames)?))
+    };
+    let example =
+        if let Job::Light = job { inbetween_assets::CORNELL } else { inbetween_assets::DEMO };
+    let file = args.file.as_deref().unwrap_or(Path::new(example.name));
+    let open = || args.file.as_deref().map_or_else(|| example.open(), inbetween_formats::open);
+    let on_file = |run: &dyn Fn(Bench) -> Result<Outcome>| {
+        let document = Arc::new(open()?.document);
+        let outcome = run(Bench { document, skinning: args.skinning.into(), frames: args.frames });
+        let name = file.file_name().map(|name| name.to_string_lossy());
+        Ok((json!(name), outcome.with_context(|| file.display().to_string())?))
+    };
+    match job {
+        Job::Open => on_file(&|bench| Ok(bench.open(started)?)),
+        Job::Scrub => on_file(&|bench| Ok(bench.scrub()?)),
+        Job::Pose => on_file(&|bench| Ok(bench.pose()?)),
+        Job::Draw => on_file(&|bench| Ok(bench.draw()?)),
+        Job::Roundtrip => on_file(&|_| editing::roundtrip(open)),
+        Job::Light => on_file(&|bench| lighting::run(bench.document)),
+        Job::Keys => on_file(&|_| editing::keys(args.file.clone(), args.frames)),
+        Job::Particles => simulate(1_000_000, simulating::particles),
+        Job::Boids => simulate(10_000, simulating::boids),
+    }
 }
 
 fn describe(line: &Value) -> String {

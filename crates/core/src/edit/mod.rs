@@ -13,6 +13,7 @@ mod import;
 mod keying;
 mod nodes;
 mod op;
+mod presets;
 mod retime;
 mod selection;
 mod shapes;
@@ -27,6 +28,7 @@ pub use self::{
     address::{Address, Pick, Ref, Scope},
     change::Stale,
     op::{Edit, Form, Side, Snippet, Value},
+    presets::Preset,
     selection::{Channel, Runs, Selection},
     shapes::Addition,
 };
@@ -159,6 +161,13 @@ impl Draft<'_> {
             Add { kind, name, parent, position, scene } => {
                 self.add(*kind, name.as_deref(), parent.as_ref(), *position, scene.as_ref())
             }
+            AddPreset { preset, name, parent, position, scene } => self.add_preset(
+                *preset,
+                name.as_deref(),
+                parent.as_ref(),
+                *position,
+                scene.as_ref(),
+            ),
             Import { content, scene, .. } => self.import(content.as_deref(), scene.as_ref()),
             Rename { node, name } => self.rename(node, name),
             Duplicate { nodes } => self.duplicate(nodes),

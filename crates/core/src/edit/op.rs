@@ -6,7 +6,7 @@ use bytes::Bytes;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Addition, Address, Outcome, Ref, Scope, Selection};
+use super::{Addition, Address, Outcome, Preset, Ref, Scope, Selection};
 use crate::{
     Clip, Document, Easing, Extrapolation, Key, Property, Role, RotationOrder, Route, SettingKind,
     Tangent,
@@ -215,6 +215,16 @@ pub enum Edit {
     /// Adds a node.
     Add {
         kind: Addition,
+        name: Option<String>,
+        parent: Option<Ref>,
+        position: Option<[f32; 3]>,
+        /// Without it, the default scene.
+        scene: Option<Ref>,
+    },
+    /// Adds a ready-made simulation, force or collider. One that needs ground to land on brings a
+    /// plane called "Ground", unless the scene has a collider that is not below an emitter.
+    AddPreset {
+        preset: Preset,
         name: Option<String>,
         parent: Option<Ref>,
         position: Option<[f32; 3]>,

@@ -1,0 +1,193 @@
+//! Ready-made simulations.
+
+mod figures;
+mod recipes;
+
+use glam::Vec3;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::figures::Figure;
+use super::{Addition, Change, Draft, Outcome, Ref, change::Splice, unique_name};
+use crate::{Actor, Mesh, NodeId, Primitive, Role, Setting};
+
+macro_rules! presets {
+    ($($group:literal { $($variant:ident $label:literal $help:literal,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Preset {
+            $($($variant,)*)*
+        }
+
+        impl Preset {
+            /// Group by group.
+            pub const ALL: &[Self] = &[$($(Self::$variant,)*)*];
+
+            fn texts(self) -> [&'static str; 3] {
+                [$($([$group, $label, $help],)*)*][self as usize]
+            }
+        }
+    };
+}
+
+presets! {
+    "Particles" {
+        Emitter "Emitter" "A plain stream of balls, to make your own from",
+        Fountain "Fountain" "A jet of water that splashes where it lands",
+        Fire "Fire" "Flames, with smoke and embers",
+        Smoke "Smoke" "A plume that billows as it rises",
+        Sparks "Sparks" "A spray of sparks that bounce",
+        Explosion "Explosion" "A fireball, with sparks, debris and smoke",
+        Fireworks "Fireworks" "Rockets that burst where they die",
+        Rain "Rain" "Drops that splash on whatever they hit",
+        Snow "Snow" "Flakes that drift and settle",
+        Gravel "Gravel" "Stones that pour into a heap",
+        Leaves "Leaves" "Leaves that flutter down on a breeze",
+        Molecules "Molecules" "A Lennard-Jones crystal in a box. Raise its heat to melt it",
+    }
+    "Flocks" {
+        Flock "Flock" "Birds that wheel about a goal",
+        Herd "Herd" "Sheep that keep to the ground",
+    }
+    "Water" {
+        Ocean "Ocean" "Waves raised by the wind",
+    }
+    "Integrators" {
+        Spring "Spring" "Five integrators, each with a weight on a spring",
+        Orbit "Orbit" "Five integrators, each with a planet round a star",
+    }
+    "Forces" {
+        Gravity "Gravity" "A steady pull down its own Y",
+        Drag "Drag" "Slows particles to the air's speed",
+        Wind "Wind" "Air that moves along its own X",
+        Turbulence "Turbulence" "Swirls of many sizes",
+        Vortex "Vortex" "Turns particles about its own Y",
+        Attraction "Attraction" "Pulls particles toward it",
+        Repulsion "Repulsion" "Pushes particles away from it",
+        Goal "Goal" "Where flocks and herds want to be",
+        Predator "Predator" "What flocks and herds flee from",
+    }
+    "Colliders" {
+        PlaneCollider "Plane Collider" "An endless floor or wall",
+        SphereCollider "Sphere Collider" "A ball that is not drawn",
+        BoxCollider "Box Collider" "A box that is not drawn",
+        CapsuleCollider "Capsule Collider" "A rod with round ends that is not drawn",
+    }
+}
+
+impl Preset {
+    pub fn group(self) -> &'static str {
+        self.texts()[0]
+    }
+
+    pub fn label(self) -> &'static str {
+        self.texts()[1]
+    }
+
+    pub fn help(self) -> &'static str {
+        self.texts()[2]
+    }
+}
+
+/// One node of a preset. All but the first go below the first.
+struct Piece {
+    /// What follows the first piece's name in its own.
+    name: &'static str,
+    /// From the node above. The first piece's is added to the position that was asked for.
+    at: Vec3,
+    actor: Actor,
+    /// The place of an earlier piece.
+    source: Option<usize>,
+    model: Option<Figure>,
+}
+
+impl Draft<'_> {
+    pub(super) fn add_preset(
+        &mut self,
+        preset: Preset,
+        name: Option<&str>,
+        parent: Option<&Ref>,
+        position: Option<[f32; 3]>,
+        scene: Option<&Ref>,
+    ) -> Outcome {
+        let (pieces, lands) = preset.recipe();
+        let (actors, created) = (self.document.actors(self.scene(scene)?), self.step.created.len());
+        let emitters = Vec::from_iter(
+            actors.iter().filter(|(_, role)| *role == Role::Emitter).map(|&(node, _)| node),
+        );
+        let is_for_all =
+            |node: NodeId| !self.document.ancestry(node).any(|above| emitters.contains(&above));
+        let lacks_ground =
+            lands && !actors.iter().any(|&(node, role)| role == Role::Collider && is_for_all(node));
+
+        let (name, mut nodes) = (
+            name.map_or_else(|| self.free_name(preset.label()), String::from),
+            Vec::<NodeId>::new(),
+        );
+        for (place, Piece { name: suffix, at, mut actor, source, model }) in
+            pieces.into_iter().enumerate()
+        {
+            let node = match nodes.first() {
+                None => self.add_empty(
+                    &name,
+                    parent,
+                    at + Vec3::from(position.unwrap_or_default()),
+                    scene,
+                )?,
+                Some(&top) => self.add_empty(
+                    &self.free_name(&format!("{name} {suffix}")),
+                    Some(&top.into()),
+                    at,
+                    scene,
+                )?,
+            };
+            nodes.push(node);
+            // Two of a kind are not to move as one.
+            if let Some(seed) = actor.value_mut(Setting::Seed) {
+                seed[0] = (emitters.len() + place) as f32;
+            }
+            actor.source = source.map(|source| nodes[source]);
+            actor.model = model.map(|figure| self.add_figure(figure, &name, node)).transpose()?;
+            self.change_node(node, |node| node.actor = Some(actor.into()));
+        }
+        if lacks_ground {
+            let ground = self.add_empty(&self.free_name("Ground"), None, Vec3::ZERO, scene)?;
+            self.change_node(ground, |node| node.actor = Some(Actor::new(Role::Collider).into()));
+        }
+        self.step.created.truncate(created + 1);
+        Ok(())
+    }
+
+    fn free_name(&self, wanted: &str) -> String {
+        unique_name(wanted, self.document.nodes.iter().map(|node| &*node.name))
+    }
+
+    fn add_empty(
+        &mut self,
+        name: &str,
+        parent: Option<&Ref>,
+        at: Vec3,
+        scene: Option<&Ref>,
+    ) -> Outcome<NodeId> {
+        self.add(Addition::Empty, Some(name), parent, Some(at.into()), scene)?;
+        Ok(self.document.nodes.len() - 1)
+    }
+
+    /// A hidden node for particles to be copies of.
+    fn add_figure(&mut self, figure: Figure, owner: &str, parent: NodeId) -> Outcome<NodeId> {
+        let name = self.free_name(&format!("{owner} {}", figure.name()));
+        let node = self.add_empty(&name, Some(&parent.into()), Vec3::ZERO, None)?;
+        let (shapes, materials): (Vec<_>, Vec<_>) = figure.parts().into_iter().unzip();
+        let painted = (self.document.materials.len()..)
+            .zip(shapes)
+            .map(|(material, shape)| Primitive { material: Some(material), ..shape });
+        let (mesh, id) = (
+            Mesh { name, primitives: painted.collect(), ..Mesh::default() },
+            self.document.meshes.len(),
+        );
+        self.push(Change::Materials(Splice::append(&self.document.materials, materials)));
+        self.push(Change::Meshes(Splice::append(&self.document.meshes, [mesh])));
+        self.change_node(node, |node| (node.mesh, node.hidden) = (Some(id), true));
+        Ok(node)
+    }
+}
