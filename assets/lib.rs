@@ -1,11 +1,14 @@
 //! What ships inside the program: its typeface, its icon and its example scenes.
 
 mod demo;
+mod effects;
 mod icon;
 mod lessons;
 mod physics;
 mod rig;
 mod rooms;
+mod set;
+mod shapes;
 mod surface;
 mod twist;
 
@@ -59,7 +62,11 @@ const fn room(name: &'static str, summary: &'static str, build: fn() -> GltfBuil
     Example { name, summary, compares_skinning: false, radiosity: true, star: None, build }
 }
 
-pub const EXAMPLES: [Example; 12] = [
+const fn effect(name: &'static str, summary: &'static str, build: fn() -> GltfBuilder) -> Example {
+    Example { name, summary, build, ..EMPTY }
+}
+
+pub const EXAMPLES: [Example; 21] = [
     DEMO,
     Example {
         name: "twist",
@@ -106,18 +113,49 @@ pub const EXAMPLES: [Example; 12] = [
         "Pip walks past a red wall and through a doorway, and the light follows",
         rooms::walk::build,
     ),
-    Example {
-        name: "ocean",
-        summary: "A fresh breeze on open water, with whitecaps, toward a low sun",
-        build: physics::ocean,
-        ..EMPTY
-    },
-    Example {
-        name: "integrators",
-        summary: "Five ways to step a spring and an orbit, beside the exact solution",
-        build: physics::integrators,
-        ..EMPTY
-    },
+    effect(
+        "fountain",
+        "A jet of water, with a sub-emitter for its splashes",
+        effects::elements::fountain,
+    ),
+    effect(
+        "fire",
+        "A camp fire: additive flames, sorted smoke and embers, in turbulence",
+        effects::elements::fire,
+    ),
+    effect(
+        "explosion",
+        "Bursts of flame, sparks and debris, and smoke where the flames die",
+        effects::elements::explosion,
+    ),
+    effect(
+        "rain",
+        "Fast drops that splash on a thin, moving umbrella, and never pass it",
+        effects::elements::rain,
+    ),
+    effect("gravel", "Stones pour from a hopper and settle in a heap", effects::matter::gravel),
+    effect("leaves", "Leaves flutter down from a tree on a gusty breeze", effects::matter::leaves),
+    effect(
+        "flock",
+        "Skinned gulls wheel round a tower, and part for a hawk",
+        effects::crowds::flock,
+    ),
+    effect("herd", "Skinned deer run over hills and between trees", effects::crowds::herd),
+    effect(
+        "ocean",
+        "A fresh breeze on open water, with whitecaps, toward a low sun",
+        physics::ocean,
+    ),
+    effect(
+        "molecules",
+        "A Lennard-Jones crystal melts, boils and freezes as its heat is keyed",
+        effects::matter::molecules,
+    ),
+    effect(
+        "integrators",
+        "Five ways to step a spring and an orbit, beside the exact solution",
+        physics::integrators,
+    ),
     EMPTY,
 ];
 
@@ -170,8 +208,8 @@ mod tests {
                 let same = |time| {
                     worlds(0.0).iter().zip(worlds(time)).all(|(a, b)| a.abs_diff_eq(b, 1e-4))
                 };
-                // A clip with no keys is the time that a simulation plays in.
-                let simulates = clip.tracks.is_empty() && document.simulates(0);
+                // The first clip may be only the time that a simulation plays in.
+                let simulates = index == 0 && document.simulates(0);
                 let moves = simulates || !same(0.4 * clip.duration());
                 assert!(same(clip.duration()) && moves, "{}", clip.name);
             }

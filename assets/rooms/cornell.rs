@@ -4,7 +4,7 @@
 use glam::Vec3;
 use inbetween_formats::GltfBuilder;
 
-use super::{
+use crate::{
     set::Set,
     shapes::{Space, joined, quad},
 };

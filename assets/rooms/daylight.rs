@@ -6,12 +6,12 @@ use glam::{Quat, Vec3};
 use inbetween_formats::GltfBuilder;
 use serde_json::{Value, json};
 
-use super::{
-    furniture::{bookcase, chair, framed, plant, rug, sofa, table, vase},
+use super::furniture::{bookcase, chair, framed, plant, rug, sofa, table, vase};
+use crate::{
+    lessons::edited,
     set::Set,
     shapes::{DIRECTIONS, Space, ball, drum, joined, space},
 };
-use crate::lessons::edited;
 
 const ROOM: Space = space([-2.4, 2.4], [0.0, 2.8], [-2.8, 2.8]);
 const SOUTH_WALL: Space = space([-2.65, -2.4], [0.0, 2.8], [-3.05, 2.8]);

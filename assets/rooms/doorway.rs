@@ -4,12 +4,12 @@ use glam::Vec3;
 use inbetween_formats::GltfBuilder;
 use serde_json::json;
 
-use super::{
-    furniture::{bookcase, framed, plant, rug, sofa, table, vase},
+use super::furniture::{bookcase, framed, plant, rug, sofa, table, vase};
+use crate::{
+    lessons::edited,
     set::Set,
     shapes::{Space, ball, joined, space},
 };
-use crate::lessons::edited;
 
 const BRIGHT: Space = space([-2.5, 2.5], [0.0, 2.6], [-2.8, -0.06]);
 pub(super) const DARK: Space = space([-2.5, 2.5], [0.0, 2.6], [0.06, 4.2]);

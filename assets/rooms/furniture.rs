@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
-use super::{
+use crate::{
     set::{Piece, Set},
     shapes::{Space, ball, drum, joined, space},
+    surface::Surface,
 };
-use crate::surface::Surface;
 
 fn blocks(spaces: impl IntoIterator<Item = Space>) -> Surface {
     joined(spaces.into_iter().map(Space::solid))
@@ -84,7 +84,7 @@ pub(super) fn framed([width, height]: [f32; 2], frame: usize, picture: usize) ->
     let (x, y) = (width / 2.0, height / 2.0);
     let opening = space([-x, x], [-y, y], [0.015, 0.035]);
     let whole = space([-x - 0.05, x + 0.05], [-y - 0.05, y + 0.05], [0.0, 0.035]);
-    let around = super::shapes::DIRECTIONS.map(|toward| whole.outside(toward, &[opening]));
+    let around = crate::shapes::DIRECTIONS.map(|toward| whole.outside(toward, &[opening]));
     let moulding = joined(around.into_iter().chain([opening.reveal(Vec3::Z)]));
     [(moulding, frame), (opening.inside(Vec3::NEG_Z, &[]), picture)]
 }

@@ -4,12 +4,12 @@ use glam::{Vec2, Vec3};
 use inbetween_formats::GltfBuilder;
 use serde_json::Value;
 
-use super::{
-    furniture::framed,
+use super::furniture::framed;
+use crate::{
     set::Set,
     shapes::{Space, ball, space},
+    surface::two_tone,
 };
-use crate::surface::two_tone;
 
 const ROOM: Space = space([-2.0, 2.0], [0.0, 2.5], [-1.75, 3.25]);
 const TILE: f32 = 0.5;

@@ -7,8 +7,6 @@ pub(crate) mod daylight;
 pub(crate) mod doorway;
 mod furniture;
 pub(crate) mod mirror;
-mod set;
-mod shapes;
 #[cfg(test)]
 mod tests;
 pub(crate) mod walk;

@@ -5,12 +5,12 @@ use std::f32::consts::{PI, TAU};
 use glam::{Quat, Vec3};
 use inbetween_formats::GltfBuilder;
 
-use super::{
-    furniture::{bookcase, framed, plant, table, vase},
+use super::furniture::{bookcase, framed, plant, table, vase};
+use crate::{
+    demo::{self, STRIDE},
     set::Set,
     shapes::{Space, joined, space},
 };
-use crate::demo::{self, STRIDE};
 
 const ROOM: Space = space([-1.6, 2.9], [0.0, 2.3], [0.06, 4.7]);
 const HALL: Space = space([-1.6, 2.9], [0.0, 2.3], [-2.0, -0.06]);

@@ -187,7 +187,16 @@ fn examples_and_completions_are_listed() {
             "time-of-day",
             "mirror",
             "walk",
+            "fountain",
+            "fire",
+            "explosion",
+            "rain",
+            "gravel",
+            "leaves",
+            "flock",
+            "herd",
             "ocean",
+            "molecules",
             "integrators",
             "empty"
         ]

@@ -1,6 +1,6 @@
 //! The small models that presets make their particles copies of. They face +Z.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use crate::{Material, Primitive};
 
@@ -54,7 +54,7 @@ fn part(name: &str, color: [f32; 3], facets: Vec<Facet>) -> (Primitive, Material
         shape,
         Material {
             name: name.into(),
-            base_color: Vec4::from((color.into(), 1.0)),
+            base_color: Vec3::from(color).extend(1.0),
             metallic: 0.0,
             roughness: 0.85,
             ..Material::default()

@@ -4,43 +4,43 @@ use glam::{EulerRot, Quat, Vec3};
 use inbetween_formats::GltfBuilder;
 use serde_json::{Value, json};
 
-use super::shapes::{Space, joined};
+use crate::shapes::{Space, joined};
 use crate::surface::{Surface, plain};
 
 /// A surface and its material.
-pub(super) type Piece = (Surface, usize);
+pub(crate) type Piece = (Surface, usize);
 
 /// Fixtures lie on a lattice this fine, where sums are exact, so that no crack opens between two.
 const LATTICE: f32 = 65_536.0;
 const OURS: &str = "INBETWEEN_project";
 
-pub(super) struct Set {
-    pub(super) gltf: GltfBuilder,
+pub(crate) struct Set {
+    pub(crate) gltf: GltfBuilder,
     roots: Vec<usize>,
 }
 
 impl Set {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { gltf: GltfBuilder::default(), roots: Vec::new() }
     }
 
-    pub(super) fn add(&mut self, node: Value) {
+    pub(crate) fn add(&mut self, node: Value) {
         self.roots.push(self.gltf.add("nodes", node));
     }
 
     /// Takes in nodes that are in the file already.
-    pub(super) fn include(&mut self, nodes: impl IntoIterator<Item = usize>) {
+    pub(crate) fn include(&mut self, nodes: impl IntoIterator<Item = usize>) {
         self.roots.extend(nodes);
     }
 
-    pub(super) fn finish(mut self, name: &str) -> GltfBuilder {
+    pub(crate) fn finish(mut self, name: &str) -> GltfBuilder {
         let scene = json!({"name": name, "nodes": self.roots});
         self.gltf.json["scene"] = self.gltf.add("scenes", scene).into();
         self.gltf
     }
 
     /// A material that is not a metal. `change` may make it anything else.
-    pub(super) fn material(
+    pub(crate) fn material(
         &mut self,
         name: &str,
         [red, green, blue]: [f64; 3],
@@ -54,14 +54,14 @@ impl Set {
     }
 
     /// A purely diffuse material.
-    pub(super) fn matt(&mut self, name: &str, color: [f64; 3]) -> usize {
+    pub(crate) fn matt(&mut self, name: &str, color: [f64; 3]) -> usize {
         self.material(name, color, 1.0, |material| {
             material["extensions"]["KHR_materials_specular"]["specularFactor"] = 0.into()
         })
     }
 
     /// A square or oblong that shines downward, with a radiance in cd/m².
-    pub(super) fn panel(&mut self, name: &str, extent: Space, radiance: [f64; 3]) {
+    pub(crate) fn panel(&mut self, name: &str, extent: Space, radiance: [f64; 3]) {
         let (material, strength) =
             (self.matt(name, [0.78; 3]), radiance.into_iter().fold(1.0, f64::max));
         let json = &mut self.gltf.json["materials"][material];
@@ -72,7 +72,7 @@ impl Set {
     }
 
     /// Pieces about their own origin, which is put somewhere and turned about Y.
-    pub(super) fn object(
+    pub(crate) fn object(
         &mut self,
         name: &str,
         at: [f32; 3],
@@ -87,7 +87,7 @@ impl Set {
     }
 
     /// Pieces where they are in the world, with an origin in their middle.
-    pub(super) fn fixture<const N: usize>(&mut self, name: &str, pieces: [Piece; N]) {
+    pub(crate) fn fixture<const N: usize>(&mut self, name: &str, pieces: [Piece; N]) {
         let snapped = |point: Vec3| (point * LATTICE).round() / LATTICE;
         let all = pieces.iter().flat_map(|(surface, _)| &surface.vertices);
         let origin = snapped(inbetween_core::Aabb::around(all.map(|it| it.position)).centre());
@@ -98,14 +98,14 @@ impl Set {
     }
 
     /// A fixture for each of some sides of a room, named and painted, with `holes` cut out.
-    pub(super) fn room(&mut self, room: Space, holes: &[Space], sides: &[(&str, &[Vec3], usize)]) {
+    pub(crate) fn room(&mut self, room: Space, holes: &[Space], sides: &[(&str, &[Vec3], usize)]) {
         for &(name, directions, material) in sides {
             let surface = joined(directions.iter().map(|&toward| room.inside(toward, holes)));
             self.fixture(name, [(surface, material)]);
         }
     }
 
-    pub(super) fn camera(&mut self, at: [f32; 3], target: [f32; 3], vertical_fov: f32) {
+    pub(crate) fn camera(&mut self, at: [f32; 3], target: [f32; 3], vertical_fov: f32) {
         let lens = json!({"yfov": vertical_fov, "znear": 0.02, "zfar": 100});
         let camera = json!({"name": "Camera", "type": "perspective", "perspective": lens});
         let (camera, aim) = (self.gltf.add("cameras", camera), Vec3::from(target) - Vec3::from(at));
@@ -116,7 +116,7 @@ impl Set {
         );
     }
 
-    pub(super) fn meter(&mut self, name: &str, at: [f32; 3], facing: Vec3) {
+    pub(crate) fn meter(&mut self, name: &str, at: [f32; 3], facing: Vec3) {
         self.gltf.declare(OURS);
         self.gltf.json["extensions"][OURS]["version"] = 1.into();
         let rotation = Quat::from_rotation_arc(Vec3::Y, facing).to_array();

@@ -1,4 +1,4 @@
-//! The surfaces that rooms and furniture are made of.
+//! The surfaces that rooms, furniture and props are made of.
 
 use std::f32::consts::{PI, TAU};
 
@@ -6,26 +6,26 @@ use glam::{Vec2, Vec3};
 
 use crate::surface::{Surface, Vertex};
 
-pub(super) const DIRECTIONS: [Vec3; 6] =
+pub(crate) const DIRECTIONS: [Vec3; 6] =
     [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 
 /// A box along the axes, by its least and its greatest corner.
 #[derive(Clone, Copy)]
-pub(super) struct Space(pub(super) Vec3, pub(super) Vec3);
+pub(crate) struct Space(pub(crate) Vec3, pub(crate) Vec3);
 
 /// By its extent along each axis.
-pub(super) const fn space(x: [f32; 2], y: [f32; 2], z: [f32; 2]) -> Space {
+pub(crate) const fn space(x: [f32; 2], y: [f32; 2], z: [f32; 2]) -> Space {
     Space(Vec3::new(x[0], y[0], z[0]), Vec3::new(x[1], y[1], z[1]))
 }
 
-pub(super) fn joined(surfaces: impl IntoIterator<Item = Surface>) -> Surface {
+pub(crate) fn joined(surfaces: impl IntoIterator<Item = Surface>) -> Surface {
     let mut all = Surface::default();
     surfaces.into_iter().for_each(|surface| all.append(surface));
     all
 }
 
 /// Counter-clockwise from its front.
-pub(super) fn quad(corners: [Vec3; 4]) -> Surface {
+pub(crate) fn quad(corners: [Vec3; 4]) -> Surface {
     let normal = (corners[2] - corners[0]).cross(corners[3] - corners[1]).normalize();
     let vertices = corners.map(|corner| Vertex::at(corner, normal)).into();
     let mut surface = Surface { vertices, triangles: Vec::new() };
@@ -65,25 +65,25 @@ impl Space {
     }
 
     /// One side as it is seen from within.
-    pub(super) fn inside(self, toward: Vec3, holes: &[Self]) -> Surface {
+    pub(crate) fn inside(self, toward: Vec3, holes: &[Self]) -> Surface {
         self.side(toward, -toward, holes)
     }
 
-    pub(super) fn outside(self, toward: Vec3, holes: &[Self]) -> Surface {
+    pub(crate) fn outside(self, toward: Vec3, holes: &[Self]) -> Surface {
         self.side(toward, toward, holes)
     }
 
-    pub(super) fn solid(self) -> Surface {
+    pub(crate) fn solid(self) -> Surface {
         joined(DIRECTIONS.map(|toward| self.outside(toward, &[])))
     }
 
     /// The four faces round an opening that leads along an axis.
-    pub(super) fn reveal(self, through: Vec3) -> Surface {
+    pub(crate) fn reveal(self, through: Vec3) -> Surface {
         let around = DIRECTIONS.into_iter().filter(|toward| toward.dot(through) == 0.0);
         joined(around.map(|toward| self.inside(toward, &[])))
     }
 
-    pub(super) fn shifted(self, by: Vec3) -> Self {
+    pub(crate) fn shifted(self, by: Vec3) -> Self {
         Self(self.0 + by, self.1 + by)
     }
 }
@@ -103,7 +103,7 @@ fn turned(steps: [u32; 2], outline: impl Fn(f32) -> Vec2) -> Surface {
 }
 
 /// `rings` counts from pole to pole.
-pub(super) fn ball(centre: Vec3, radius: f32, rings: u32) -> Surface {
+pub(crate) fn ball(centre: Vec3, radius: f32, rings: u32) -> Surface {
     let meridian = |share: f32| Vec2::new((PI * share).sin().max(0.0), -(PI * share).cos());
     turned([2 * rings, rings], meridian).each(|vertex| {
         (vertex.normal, vertex.position) = (vertex.position, centre + radius * vertex.position)
@@ -111,7 +111,15 @@ pub(super) fn ball(centre: Vec3, radius: f32, rings: u32) -> Surface {
 }
 
 /// A closed cylinder or cone that stands on the origin, with a radius at its foot and at its top.
-pub(super) fn drum([foot, top]: [f32; 2], height: f32) -> Surface {
-    let outline = [(0.0, 0.0), (foot, 0.0), (top, height), (0.0, height)].map(Vec2::from);
-    joined(outline.windows(2).map(|ends| turned([16, 1], |share| ends[0].lerp(ends[1], share))))
+pub(crate) fn drum([foot, top]: [f32; 2], height: f32) -> Surface {
+    lathed(16, &[(0.0, 0.0), (foot, 0.0), (top, height), (0.0, height)])
+}
+
+/// Turns straight lines about Y, with a crease at each point. A point is a radius and a height.
+pub(crate) fn lathed(sides: u32, outline: &[(f32, f32)]) -> Surface {
+    joined(
+        outline.windows(2).map(|ends| {
+            turned([sides, 1], |share| Vec2::from(ends[0]).lerp(ends[1].into(), share))
+        }),
+    )
 }
