@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use inbetween_core::{Actor, Drawing, Model, Moment, NodeId, Role, Skinning};
+use glam::{Affine3A, Vec3};
+use inbetween_core::{Actor, Body, Drawing, Model, Moment, NodeId, Role, Setting, Skinning};
 use inbetween_gpu::GpuError;
 use inbetween_render::Emitted;
 use inbetween_scene::{Poses, Swarm};
@@ -77,7 +78,11 @@ impl Stage {
     }
 
     pub(crate) fn enclose_swarms(&self, hull: &mut Hull, wanted: &[bool]) {
-        self.swarms(wanted).for_each(|(swarm, _)| hull.add(swarm.bounds));
+        for (swarm, emitter) in self.swarms(wanted) {
+            let lift = Body::of(emitter, None).map_or(0.0, |body| body.lift(emitter));
+            let lift = Affine3A::from_translation(Vec3::Y * lift * emitter.number(Setting::Size));
+            hull.add(swarm.bounds.transformed(lift));
+        }
     }
 
     /// Around everywhere that what is shown goes in the first `duration` seconds, which it
