@@ -25,7 +25,7 @@ impl Stage {
     pub(crate) fn actor_lines(&self, node: NodeId, size: f32) -> Vec<[Vec3; 2]> {
         let Some(actor) = &self.pose().actors[node] else { return Vec::new() };
         let world = self.pose().worlds[node];
-        let Transform { translation, rotation, .. } = Transform::nearest(world);
+        let Transform { translation, rotation, scale } = Transform::nearest(world);
         let sized = |size| Affine3A::from_scale_rotation_translation(size, rotation, translation);
         let (mut outline, mut sign) = (Sketch::new(world), Sketch::new(sized(Vec3::splat(size))));
         match actor.role() {
@@ -35,7 +35,10 @@ impl Stage {
                 outline.ball(actor.number(Setting::Reach));
                 force(actor.field(), actor.number(Setting::Strength).signum(), &mut sign);
             }
-            Role::Collider => collider(actor, &mut outline, &mut sign),
+            Role::Collider => {
+                outline.place = sized(Vec3::ONE);
+                collider(actor, scale.abs(), &mut outline, &mut sign);
+            }
             Role::Ocean => {
                 outline.grid(0.5 * actor.number(Setting::SeaExtent), 1);
                 sign.gust(Vec3::ZERO, Vec3::X);
@@ -51,8 +54,14 @@ impl Stage {
 fn emitter(actor: &Actor, outline: &mut Sketch, sign: &mut Sketch) {
     match actor.origin() {
         Origin::Sphere => outline.ball(actor.number(Setting::Radius)),
-        Origin::Box => outline.cuboid(actor.vector(Setting::Extent)),
-        Origin::Lattice => outline.grid(2.0 * actor.number(Setting::Spacing), 4),
+        Origin::Box => outline.cuboid(Vec3::ZERO, actor.vector(Setting::Extent)),
+        Origin::Lattice => {
+            // The cube that holds a burst.
+            let gaps = (actor.number(Setting::Burst).cbrt() - 1e-4).floor().max(1.0);
+            let side = gaps * actor.number(Setting::Spacing);
+            outline.cuboid(0.5 * side * Vec3::Y, Vec3::splat(side));
+            outline.grid(0.5 * side, gaps.min(8.0) as u8);
+        }
         Origin::Point => sign.circle(Vec3::ZERO, Vec3::X * 0.3, Vec3::Z * 0.3),
         Origin::Surface | Origin::Vertices => sign.grid(0.3, 2),
         Origin::Deaths | Origin::Impacts => {
@@ -123,18 +132,19 @@ fn force(field: Field, way: f32, sign: &mut Sketch) {
     }
 }
 
-fn collider(actor: &Actor, outline: &mut Sketch, sign: &mut Sketch) {
+/// Balls and capsules stay round, however unevenly the node is scaled.
+fn collider(actor: &Actor, scale: Vec3, outline: &mut Sketch, sign: &mut Sketch) {
     let radius = actor.number(Setting::SolidRadius);
     match actor.solid() {
         Solid::Plane => {
             sign.grid(1.5, 2);
             sign.arrow(Vec3::ZERO, Vec3::Y * 0.8);
         }
-        Solid::Sphere => outline.ball(radius),
-        Solid::Box => outline.cuboid(actor.vector(Setting::SolidExtent)),
+        Solid::Sphere => outline.ball(radius * scale.max_element()),
+        Solid::Box => outline.cuboid(Vec3::ZERO, scale * actor.vector(Setting::SolidExtent)),
         Solid::Capsule => {
-            let ([x, y, z], half) =
-                (Vec3::AXES.map(|axis| radius * axis), 0.5 * actor.number(Setting::SolidLength));
+            let [x, y, z] = Vec3::AXES.map(|axis| radius * scale.x.max(scale.z) * axis);
+            let half = 0.5 * scale.y * actor.number(Setting::SolidLength);
             for end in [1.0, -1.0] {
                 let middle = end * half * Vec3::Y;
                 outline.circle(middle, x, z);
@@ -144,7 +154,7 @@ fn collider(actor: &Actor, outline: &mut Sketch, sign: &mut Sketch) {
                 }
             }
         }
-        Solid::Mesh => sign.cuboid(Vec3::splat(0.4)),
+        Solid::Mesh => sign.cuboid(Vec3::ZERO, Vec3::splat(0.4)),
     }
 }
 
@@ -199,10 +209,11 @@ impl Sketch {
         }
     }
 
-    fn cuboid(&mut self, sides: Vec3) {
+    fn cuboid(&mut self, middle: Vec3, sides: Vec3) {
         for corner in corners() {
             for axis in Vec3::AXES.into_iter().filter(|&axis| corner.dot(axis) < 0.0) {
-                self.line(0.5 * corner * sides, (0.5 * corner + axis) * sides);
+                let start = middle + 0.5 * corner * sides;
+                self.line(start, start + axis * sides);
             }
         }
     }

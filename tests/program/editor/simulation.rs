@@ -208,3 +208,95 @@ fn simulations_are_baked_from_the_file_menu_and_a_bake_can_be_cancelled() {
     desk.click(Role::Button, "Cancel");
     assert!(!desk.says("Baking the simulations") && !folder.path("drops-20000.ply").exists());
 }
+
+impl Desk {
+    /// Of a frame, once it has stood still for long enough to be drawn in full.
+    fn picture_of(&mut self, frame: u32) -> image::RgbaImage {
+        self.enter("Frame", &frame.to_string());
+        self.harness.run_steps(5);
+        self.picture()
+    }
+
+    fn mebibytes_in_use(&self) -> f32 {
+        let label = self.harness.get_by_label_contains(" MiB").accesskit_node();
+        label.value().unwrap().trim_end_matches(" MiB").parse().unwrap()
+    }
+}
+
+#[test]
+fn with_no_clip_a_frame_is_the_same_however_it_is_reached_and_then_the_editor_sleeps() {
+    let folder = Folder::new();
+    let mut desk = Desk::sprinkler(&folder);
+    desk.scroll_at(
+        desk.viewport().center(),
+        egui::MouseWheelUnit::Line,
+        vec2(0.0, -2.0),
+        Modifiers::NONE,
+    );
+    assert!(desk.has(Role::Meter, "Checkpoints for 8 s"));
+    let [early, late] = [20, 150].map(|frame| desk.picture_of(frame));
+    assert!(red_pixels(&early) > 500 && early != late);
+    assert!(desk.picture_of(20) == early);
+
+    desk.enter("Rate", "10");
+    assert!(red_pixels(&desk.picture_of(20)) < red_pixels(&early) * 2 / 3);
+    desk.press_with(Modifiers::COMMAND, Key::Z);
+    assert!(desk.picture_of(150) == late);
+
+    desk.tab("Display");
+    let roomy = desk.mebibytes_in_use();
+    desk.enter("Budget", "0");
+    assert!(desk.mebibytes_in_use() < roomy / 4.0 && !desk.has(Role::Meter, "Checkpoints for 8 s"));
+    for command in ["Onion Skins", "Radiosity"] {
+        desk.click(Role::Button, command);
+        desk.picture_of(60);
+        desk.click(Role::Button, command);
+    }
+    assert!(desk.picture_of(20) == early);
+
+    desk.press(Key::Space);
+    desk.until("it has played on", |desk| desk.frame() > 40.0);
+    desk.press(Key::Space);
+    desk.harness.run_steps(8);
+    let delay = desk.harness.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay;
+    assert_eq!(delay, std::time::Duration::MAX);
+}
+
+#[test]
+fn the_window_stays_live_while_a_far_frame_is_caught_up_with() {
+    let folder = Folder::new();
+    let mut desk = Desk::sprinkler(&folder);
+    // These steps do not wait for the simulator, which has most of an hour of particles to go through.
+    desk.click(Role::SpinButton, "Frame");
+    desk.type_text("100000");
+    let enter = Event::Key {
+        key: Key::Enter,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    desk.send([enter]);
+    desk.until("it says so", |desk| desk.says("Catching up…"));
+    desk.harness.get_by_role_and_label(Role::ListItem, "Breeze").click();
+    desk.harness.run_steps(3);
+    assert!(desk.chosen("Kind") == "Wind" && desk.says("Catching up…"));
+    desk.press(Key::Home);
+    assert!(!desk.says("Catching up…"));
+}
+
+#[test]
+fn notices_and_failures_name_their_node_and_go_with_their_cause() {
+    let folder = Folder::new();
+    let mut desk = Desk::sprinkler(&folder);
+    desk.choose("Born from", "Surface");
+    assert!(desk.says("Drops: it has no surface") && desk.says("It has no surface"));
+    desk.choose("Source", "Floor");
+    assert!(!desk.says("has no surface"));
+
+    desk.enter("Frame", "10");
+    desk.enter("Burst", "1000000000");
+    assert!(desk.says("\"Drops\" cannot be simulated"));
+    desk.press_with(Modifiers::COMMAND, Key::Z);
+    assert!(!desk.says("cannot be simulated"));
+}

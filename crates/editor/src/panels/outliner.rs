@@ -102,7 +102,7 @@ impl Outliner {
             return empty_state(
                 ui,
                 if self.query.is_empty() {
-                    "This scene is empty. The Add menu has shapes, lights and cameras."
+                    "This scene is empty. The Add menu has shapes, lights, cameras and simulations."
                 } else {
                     "No node has such a name."
                 },

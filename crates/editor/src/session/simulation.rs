@@ -58,15 +58,12 @@ impl Session {
             let waits = before.as_ref() != Some(&now) || self.playback.is_running();
             live.progress(PATIENCE[usize::from(gpu.is_software())] * u32::from(waits))
         });
-        let Progress { shown, catching_up, failure, .. } = &it.progress;
         let clock = context.input(|input| input.time);
-        it.behind_since =
-            (catching_up.is_some() && failure.is_none()).then(|| it.behind_since.unwrap_or(clock));
+        it.behind_since = it.progress.catching_up.map(|_| it.behind_since.unwrap_or(clock));
         if let Some(since) = it.behind_since.filter(|since| clock - since < BRIEF) {
             context.request_repaint_after_secs((since + BRIEF - clock) as f32);
         }
-        // After a failure, an older frame would stay for good and pass for this one.
-        let shown = shown.clone().filter(|shown| failure.is_none() || shown.time == now.1.time);
+        let shown = it.progress.shown.clone();
         if shown.as_ref().map(Arc::as_ptr) != self.stage.simulated().map(Arc::as_ptr) {
             it.shown += 1;
             self.stage.show_simulated(shown);
