@@ -300,3 +300,23 @@ fn notices_and_failures_name_their_node_and_go_with_their_cause() {
     desk.press_with(Modifiers::COMMAND, Key::Z);
     assert!(!desk.says("cannot be simulated"));
 }
+
+#[test]
+fn a_preset_added_to_an_empty_scene_plays_at_once_and_is_one_undo() {
+    let folder = Folder::new();
+    let mut desk = Desk::twist(&folder);
+    desk.press_with(Modifiers::COMMAND, Key::N);
+    for has_an_empty_clip in [false, true] {
+        if has_an_empty_clip {
+            desk.click(Role::Button, "New Clip");
+        }
+        desk.click(Role::Button, "Add");
+        desk.click_at(desk.harness.get_by_label_contains("Particles").rect().center());
+        desk.click(Role::MenuItem, "Emitter");
+        assert!(desk.chosen("Role") == "Emitter" && desk.number(Role::SpinButton, "to") == 240.0);
+        desk.until("it has played on", |desk| desk.frame() > 10.0);
+        desk.press_with(Modifiers::COMMAND, Key::Z);
+        assert!(!desk.has(Role::ListItem, "Emitter") && desk.number(Role::SpinButton, "to") == 0.0);
+        assert_eq!(desk.has(Role::ListItem, "Clip"), has_an_empty_clip);
+    }
+}

@@ -1,7 +1,10 @@
 //! Edits of every kind, made up to suit a document.
 
 use fastrand::Rng;
-use inbetween_core::{Owner, edit::Address};
+use inbetween_core::{
+    Owner,
+    edit::{Address, Preset},
+};
 
 use super::*;
 
@@ -58,7 +61,7 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
     };
     let pick =
         |rng: &mut Rng, words: &str| any(rng, &Vec::from_iter(words.split(' ').map(String::from)));
-    let json = match rng.u8(..60) {
+    let json = match rng.u8(..62) {
         0..8 => merged(json!({"op": "set-key", "clip": clip?, "time": time}), valued(rng)?),
         8..10 => merged(json!({"op": "set-value"}), valued(rng)?),
         10 => merged(json!({"op": "insert-key", "time": time}), keyed(rng)?),
@@ -156,6 +159,9 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
                 _ => ("clip", clip),
             };
             json!({"op": "set-links", "node": any(rng, &actors)?, link: target.filter(|_| share < 0.85)})
+        }
+        59..61 => {
+            json!({"op": "add-preset", "preset": any(rng, Preset::ALL), "parent": node.filter(|_| flag)})
         }
         _ => json!({"op": "rename-clip", "clip": clip?, "name": name}),
     };

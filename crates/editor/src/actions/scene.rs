@@ -3,7 +3,7 @@
 use glam::Vec3;
 use inbetween_core::{
     Mirror, NodeId, Property, Route, Transform,
-    edit::{Addition, Edit, Ref, Snippet, Value},
+    edit::{Addition, Edit, Preset, Ref, Snippet, Value},
 };
 
 use crate::{
@@ -245,6 +245,13 @@ impl Session {
             format!("Add {}", kind.label()),
             [add].into_iter().chain((kind == Addition::Camera).then_some(aim)),
         ));
+    }
+
+    pub(crate) fn add_preset(&mut self, preset: Preset) {
+        let scene = Some(self.scene.into());
+        let add = Edit::AddPreset { preset, name: None, parent: None, position: None, scene };
+        let edits = [add].into_iter().chain(self.time_to_simulate());
+        self.perform(Action::new(format!("Add {}", preset.label()), edits));
     }
 
     /// A first path, which winds away from where the node is.

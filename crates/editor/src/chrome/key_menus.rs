@@ -3,7 +3,7 @@
 use egui::Ui;
 use inbetween_core::{
     Easing, Extrapolation, RotationOrder, Tangent,
-    edit::{Addition, Edit, Form, Scope},
+    edit::{Addition, Edit, Form, Preset, Scope},
 };
 
 use super::menus::groups;
@@ -56,6 +56,16 @@ pub(super) fn add_menu(ui: &mut Ui, workspace: &mut Workspace) {
         {
             session.add(kind);
         }
+    }
+    ui.separator();
+    for group in Preset::ALL.chunk_by(|a, b| a.group() == b.group()) {
+        submenu(ui, group[0].group(), |ui| {
+            for &preset in group {
+                if menu_row(ui, preset.label(), "", false).on_hover_text(preset.help()).clicked() {
+                    workspace.session.iter_mut().for_each(|session| session.add_preset(preset));
+                }
+            }
+        });
     }
     groups(ui, workspace, &[&[], &[Import]]);
 }

@@ -237,6 +237,7 @@ impl Session {
         }
         // On the first frame, a new simulation has nothing to show.
         if action.edits.iter().any(starts_simulating)
+            && document.simulates(self.scene)
             && self.playback.frame() == 0
             && !self.playback.is_running()
         {
@@ -386,6 +387,7 @@ impl Session {
 
 fn starts_simulating(edit: &Edit) -> bool {
     matches!(edit, Edit::SetRole { role: Some(role), .. } if role.moves())
+        || matches!(edit, Edit::AddPreset { .. })
 }
 
 fn is_slow(edit: &Edit) -> bool {

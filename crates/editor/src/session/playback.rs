@@ -237,6 +237,13 @@ mod tests {
     }
 
     #[test]
+    fn time_spent_waiting_is_not_made_up_for() {
+        let mut playback = playback();
+        assert!(playback.tick(0.0) && playback.wait(0.3) && playback.tick(0.4));
+        assert_eq!(playback.frame(), 3);
+    }
+
+    #[test]
     fn without_looping_it_stops_on_the_last_frame_and_plays_again_from_the_first() {
         let mut playback = playback();
         playback.looping = false;
