@@ -16,5 +16,5 @@ fn on_map(place: vec2f, lattice: vec4f) -> vec2f {
 // How much of the water is white. The long waves say where crests break, and the shorter ones
 // tear that into streaks.
 fn foam_cover(long_waves: f32, short_waves: f32) -> f32 {
-    return saturate(long_waves * (4.0 + 60.0 * short_waves));
+    return saturate(long_waves * (3.0 + 50.0 * short_waves));
 }

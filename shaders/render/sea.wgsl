@@ -82,14 +82,15 @@ fn sky(in: OnScreen) -> @location(0) vec4f {
     let sun = lighting.lights[SUN];
     let overhead = direction.xz / (abs(direction.y) + 0.08);
     let banks = textureSample(maps, repeating, overhead * 0.023 + 0.3, 2u).w;
-    let puffs = textureSample(maps, repeating, times(overhead, vec2f(0.11, 0.07)), 2u).w;
-    let thickness = smoothstep(0.40, 0.22, 0.62 * banks + 0.38 * puffs) * smoothstep(0.0, 0.12, direction.y);
+    let puffs = textureSample(maps, repeating, times(overhead, vec2f(0.13, 0.08)), 2u).w;
+    let wisps = textureSample(maps, repeating, times(overhead, vec2f(0.31, -0.43)), 2u).w;
+    let thickness = smoothstep(0.39, 0.25, 0.56 * banks + 0.29 * puffs + 0.15 * wisps) * smoothstep(0.0, 0.12, direction.y);
     let disc = smoothstep(0.99985, 0.99993, dot(direction, sun.position)) * step(0.0, direction.y);
     let clear = clear_sky(direction);
     let cloud = 0.35 * clear + vec3f(0.52, 0.51, 0.50) * daylight();
     let above = mix(clear + 20.0 * disc * sun.color, cloud, 0.85 * thickness);
     let sunk = max(smoothstep(0.0, -0.25, direction.y), step(max(water.eye.y, direction.y - 0.01), 0.0));
-    return vec4f(tone_map(mix(above, depths(), sunk)), 1.0);
+    return vec4f(tone_map(mix(above, depths() * (1.0 + 0.6 * direction.y), sunk)), 1.0);
 }
 
 struct OnWater {
@@ -198,17 +199,22 @@ fn shade_water(in: OnWater, @builtin(front_facing) front: bool) -> @location(0) 
     let backlit = saturate(0.55 - 0.45 * dot(to_eye, sun.position));
     let steep = saturate(0.15 + 2.5 * dot(normal - up, to_eye));
     let through = water.color * vec3f(1.5, 2.4, 1.2) * crest * crest * steep * (skylight() + backlit * backlit * sunlight);
-    let body = water.color * (skylight() + sunlight * saturate(dot(normal, sun.position)) / PI) + through;
+    // A face that turns from the eye bends its ray toward the bright water near the surface.
+    let relief = clamp(1.0 - 2.0 * dot(normal - up, to_eye) * dot(up, to_eye), 0.6, 1.6);
+    let body = water.color * (skylight() + sunlight * saturate(dot(normal, sun.position)) / PI) * (0.8 + 0.5 * crest) * relief + through;
     // The tone curve takes a reflection off everything, which dark water would lose its colour to.
     var radiance = mix(body + TONE_TOE * 0.3 * skylight(), reflection, fresnel) + sunlight * glitter(normal, to_eye, sun.position, variance);
 
     // Thin foam is only the walls between its holes.
-    let cover = foam_cover(once(footprint, 0u, 0u).w * gust, once(footprint, 1u, 1u).w);
-    let lace = saturate(2.2 * once(footprint, 2u, 2u).w - 0.45);
+    let breaking = once(footprint, 0u, 0u).w * mix(0.1, 1.4, smoothstep(0.3, 0.55, gusts));
+    let cover = foam_cover(breaking, once(footprint, 1u, 1u).w);
+    let bubbles = once(Footprint(in.rest.zx * 3.7, vec2f(0.0), footprint.level + 1.5), 2u, 2u).w;
+    let lace = saturate(1.7 * once(footprint, 2u, 2u).w + 1.5 * bubbles - 0.85);
     let resolved = saturate(-0.5 - 0.5 * (footprint.level + 1.0));
-    let foam = mix(cover, saturate(2.2 * (1.25 * sqrt(cover) + lace - 1.0)) * saturate(8.0 * cover), resolved);
-    let white = 0.85 * (skylight() * vec3f(1.35, 1.2, 1.0) + sunlight * saturate(0.15 + dot(normal, sun.position)) / PI);
-    radiance = mix(radiance + 2.0 * cover * water.color * white, white, 0.9 * foam);
+    let walls = saturate(2.0 * (1.1 * sqrt(cover) + lace - 0.85)) * mix(0.45, 1.0, lace);
+    let foam = mix(cover, walls * sqrt(cover) * saturate(12.0 * cover), resolved);
+    let white = 1.1 * (skylight() * vec3f(1.35, 1.2, 1.0) + sunlight * saturate(0.15 + dot(normal, sun.position)) / PI);
+    radiance = mix(radiance + 4.0 * cover * water.color * white, white, 0.95 * foam);
 
     let far = distance(in.rest, water.eye) * view.perspective;
     let horizon = reflected(unit(up * (dot(to_eye, up) + 0.01) - to_eye), 0.0);

@@ -37,7 +37,9 @@ pub(crate) fn bounds(pose: &Pose, node: NodeId) -> Option<Aabb> {
     let own = match actor.role() {
         Role::Ocean => {
             let corner = Vec3::new(0.5, 0.0, 0.5) * actor.number(Setting::SeaExtent);
-            Aabb::around([corner, -corner])
+            // Some sky makes a camera that frames it stand low enough to see the horizon.
+            let sky = if actor.flag(Setting::Endless) { 0.7 * corner.x } else { 0.0 };
+            Aabb::around([corner.with_y(sky), -corner])
         }
         Role::Integrators => Lesson::BOARD,
         _ => return None,

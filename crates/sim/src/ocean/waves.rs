@@ -18,6 +18,8 @@ const TURNS: [f32; 3] = [0.35, -0.5, 0.9];
 /// A cascade leaves the harmonics below this to the one before, which has more waves of that
 /// length. Times `SHRINK`, it fits the coarsest transform.
 const HANDOVER: f32 = 5.9;
+/// In waves to a texel. Nearer the limit of a half, filtering shows the texels.
+const SHORTEST: f32 = 0.38;
 /// The fetch, as g F / U², at which the peak is Pierson and Moskowitz's. The sea grows no further.
 const FULLY_GROWN: f32 = 18_000.0;
 
@@ -66,7 +68,7 @@ impl Waves {
             first: Vec2::from_angle(TURNS[index]) * TAU * SHRINK.powi(index as i32) / tile,
             band: [
                 if index == 0 { 0.5 } else { HANDOVER },
-                if index == 2 { (1 << (side_bits - 1)) as f32 } else { HANDOVER * SHRINK },
+                if index == 2 { SHORTEST * (1 << side_bits) as f32 } else { HANDOVER * SHRINK },
             ],
         });
         let wind = actor.number(Setting::WindSpeed);
