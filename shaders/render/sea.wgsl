@@ -214,7 +214,7 @@ fn shade_water(in: OnWater, @builtin(front_facing) front: bool) -> @location(0) 
     let walls = saturate(2.0 * (1.1 * sqrt(cover) + lace - 0.85)) * mix(0.45, 1.0, lace);
     let foam = mix(cover, walls * sqrt(cover) * saturate(12.0 * cover), resolved);
     let white = 1.1 * (skylight() * vec3f(1.35, 1.2, 1.0) + sunlight * saturate(0.15 + dot(normal, sun.position)) / PI);
-    radiance = mix(radiance + 4.0 * cover * water.color * white, white, 0.95 * foam);
+    radiance = mix(radiance + 4.0 * cover * water.color * white, white * mix(vec3f(0.7, 0.92, 1.0), vec3f(1.0), foam), 0.95 * foam);
 
     let far = distance(in.rest, water.eye) * view.perspective;
     let horizon = reflected(unit(up * (dot(to_eye, up) + 0.01) - to_eye), 0.0);

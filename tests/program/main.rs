@@ -7,6 +7,7 @@ mod edits;
 mod light;
 mod particles;
 mod render;
+mod scenery;
 #[cfg(target_os = "linux")]
 mod window;
 

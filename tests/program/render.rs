@@ -7,7 +7,7 @@ impl Folder {
         self.run(&format!("render twist.glb --size 120x90 {arguments}"));
     }
 
-    fn picture(&self, name: &str) -> RgbaImage {
+    pub(crate) fn picture(&self, name: &str) -> RgbaImage {
         image::open(self.path(name)).unwrap().into_rgba8()
     }
 }

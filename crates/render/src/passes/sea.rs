@@ -120,8 +120,8 @@ impl Frame<'_> {
     ) -> Result<[u32; 2], GpuError> {
         let (shot, Water { sea, placement, actor }) = (self.shot, *water);
         let [rings, sectors] = match (shot.quality, self.gpu.is_software()) {
-            (Quality::Draft, _) => [110, 64],
-            (Quality::Full, true) => [220, 128],
+            (Quality::Draft, _) => [80, 48],
+            (Quality::Full, true) => [160, 96],
             (Quality::Full, false) => [480, 320],
         };
         let turn = placement.matrix3.inverse().transpose();

@@ -4,7 +4,7 @@ use wgpu::{CompareFunction, VertexStepMode::Instance, vertex_attr_array};
 
 use super::{
     Effect, Layouts,
-    recipes::{Recipe, depth, shadow_taps, stream},
+    recipes::{Recipe, depth, stream},
 };
 use crate::{Label, Quality, Rod};
 
@@ -27,6 +27,7 @@ pub(crate) enum Prop {
 impl Layouts {
     pub(super) fn sea(&self, seascape: Seascape, quality: Quality) -> Recipe<'_> {
         let Seascape { sky, sun, surroundings } = seascape;
+        let taps = if quality == Quality::Full { 3.0 } else { 1.0 };
         Recipe {
             shader: inbetween_shaders::SEA,
             entry_points: if sky { ["cover_screen", "sky"] } else { ["lay_water", "shade_water"] },
@@ -34,8 +35,8 @@ impl Layouts {
             constants: vec![
                 ("SUN", sun.into()),
                 ("SURROUNDINGS", surroundings.into()),
-                ("TAPS", if quality == Quality::Full { 4.0 } else { 1.0 }),
-                shadow_taps(quality),
+                ("TAPS", taps),
+                ("SHADOW_TAPS", taps),
             ],
             depth: Some(depth(!sky, CompareFunction::GreaterEqual)),
             ..self.effect(if sky { Effect::Gradient } else { Effect::Grid }, quality)
