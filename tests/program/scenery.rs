@@ -121,3 +121,43 @@ fn each_method_has_a_column_of_its_own_colour_with_its_name_below() {
         assert!(coloured(100..135) > 250 && coloured(158..174) > 40, "column {column}");
     }
 }
+
+#[test]
+fn a_ply_bake_has_the_posed_sea_as_quads_with_foam_and_then_the_bobs() {
+    const VERTEX: usize = 48;
+    let folder = Folder::new();
+    let sea = [
+        json!({"op": "add", "kind": "empty", "name": "Sea"}),
+        json!({"op": "set-role", "node": "Sea", "role": "ocean"}),
+        set("Sea", "cells", 15),
+        set("Sea", "extent", 200),
+    ];
+    folder.vary("integrators", &sea);
+    folder.run("bake scene.glb --frames 30..30 -o frame-##.ply");
+    let (file, pose) =
+        (std::fs::read(folder.path("frame-30.ply")).unwrap(), folder.posed_scene(1.0));
+    let end = file.windows(11).position(|it| it == b"end_header\n").unwrap() + 11;
+    let header = str::from_utf8(&file[..end]).unwrap();
+    assert!(
+        header.contains("element vertex 266\n")
+            && header.contains("float foam\nelement face 225\n")
+    );
+    let (vertices, faces) = file[end..].split_at(266 * VERTEX);
+    let float = |at: usize| f32::from_le_bytes(vertices[at..at + 4].try_into().unwrap());
+    let position = |index: usize| Vec3::from([0, 4, 8].map(|at| float(index * VERTEX + at)));
+
+    let ocean = &pose["oceans"][0];
+    let bobs = (0..10).map(|it| &pose["integrators"][it / 5]["methods"][it % 5]["position"]);
+    let posed = ocean["positions"].as_array().unwrap().iter().chain(bobs).map(point);
+    assert!(posed.eq((0..266).map(position)));
+    let mut foam: Vec<f32> = serde_json::from_value(ocean["foam"].clone()).unwrap();
+    foam.resize(266, 0.0);
+    assert!(foam.iter().any(|&it| it > 0.0));
+    assert!(foam.into_iter().eq((1..=266).map(|after| float(after * VERTEX - 4))));
+    assert_eq!(faces.len(), 225 * 17);
+    for face in faces.chunks(17) {
+        let corner = |at: usize| u32::from_le_bytes(face[at..at + 4].try_into().unwrap());
+        let [a, b, c, d] = [1, 5, 9, 13].map(|at| position(corner(at) as usize));
+        assert!(face[0] == 4 && (c - a).cross(d - b).normalize().y > 0.9);
+    }
+}

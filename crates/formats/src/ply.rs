@@ -1,4 +1,4 @@
-//! Writing points as binary PLY.
+//! Writing points, and surfaces through them, as binary PLY.
 
 use std::path::Path;
 
@@ -38,11 +38,27 @@ pub struct Cloud {
     /// Any text. It is escaped, so that it cannot end its line or the header.
     pub comments: Vec<String>,
     pub points: Vec<CloudPoint>,
+    /// For the first points, if any has it. The rest have none.
+    pub foam: Vec<f32>,
+    pub quads: Vec<[u32; 4]>,
 }
 
 impl Cloud {
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        write_parts(path, &[self.header().as_bytes(), bytemuck::cast_slice(&self.points)])
+        let (header, mut body) = (self.header(), Vec::new());
+        let mut plain = &self.points[..];
+        if !self.foam.is_empty() {
+            let foam = self.foam.iter().chain(std::iter::repeat(&0.0));
+            for (point, foam) in std::mem::take(&mut plain).iter().zip(foam) {
+                body.extend_from_slice(bytemuck::bytes_of(point));
+                body.extend(foam.to_ne_bytes());
+            }
+        }
+        for quad in &self.quads {
+            body.push(4);
+            body.extend_from_slice(bytemuck::bytes_of(quad));
+        }
+        write_parts(path, &[header.as_bytes(), bytemuck::cast_slice(plain), &body])
     }
 
     fn header(&self) -> String {
@@ -52,6 +68,11 @@ impl Cloud {
         lines.push(format!("element vertex {}", self.points.len()));
         for (kind, names) in PROPERTIES {
             lines.extend(names.iter().map(|name| format!("property {kind} {name}")));
+        }
+        lines.extend((!self.foam.is_empty()).then(|| "property float foam".into()));
+        if !self.quads.is_empty() {
+            lines.push(format!("element face {}", self.quads.len()));
+            lines.push("property list uchar uint vertex_indices".into());
         }
         lines.join("\n") + "\nend_header\n"
     }
@@ -77,7 +98,7 @@ mod tests {
     #[test]
     fn a_name_stays_within_its_comment() {
         let comments = vec!["é\r\nend_header\nelement face 9".into(), "long ".repeat(999)];
-        let header = Cloud { comments, points: Vec::new() }.header();
+        let header = Cloud { comments, ..Cloud::default() }.header();
         assert!(header.is_ascii() && header.lines().all(|line| line.len() < 256));
         assert_eq!(header.matches("end_header").count(), 1);
         assert!(header.lines().filter(|line| line.starts_with("element")).eq(["element vertex 0"]));

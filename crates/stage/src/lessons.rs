@@ -16,6 +16,10 @@ const STARLIGHT: Vec3 = Vec3::new(4.0, 3.2, 1.5);
 /// The lettering has each method's name, and then this.
 const WARNING: &str = "unstable";
 
+pub(crate) fn ball_radius(lesson: &Lesson) -> f32 {
+    if lesson.problem() == Problem::Spring { BALL } else { PLANET }
+}
+
 impl Stage {
     pub(crate) fn draw_lessons(&self, shown: &[bool]) -> Props {
         let mut props = Props::default();
@@ -50,7 +54,7 @@ impl Column<'_> {
         let (lesson, method) = (self.lesson, self.method);
         let [own, exact] =
             [Some(method), None].map(|it| lesson.place(method, lesson.bob(it).offset));
-        let radius = if lesson.problem() == Problem::Spring { BALL } else { PLANET };
+        let radius = ball_radius(lesson);
         self.props.balls.push(self.rod([own; 2], radius, method.color()));
         self.props.ghosts.push(self.rod([exact; 2], radius + 0.04, Vec3::ONE));
         match lesson.problem() {

@@ -57,10 +57,14 @@ impl Lesson {
         Vec3::new(1.5 * (method as usize as f32 - 2.0), 1.3, 0.0)
     }
 
-    /// Where an offset is shown in a method's column. Orbits are shown at a fifth of their size.
+    /// How large the problem is shown.
+    pub fn scale(&self) -> f32 {
+        if self.problem() == Problem::Orbit { 0.2 } else { 1.0 }
+    }
+
+    /// Where an offset is shown in a method's column.
     pub fn place(&self, method: Method, offset: Vec2) -> Vec3 {
-        let scale = if self.problem() == Problem::Orbit { 0.2 } else { 1.0 };
-        Self::anchor(method) + (offset * scale).clamp_length_max(Self::REACH).extend(0.0)
+        Self::anchor(method) + (offset * self.scale()).clamp_length_max(Self::REACH).extend(0.0)
     }
 
     pub fn bob(&self, method: Option<Method>) -> Bob {

@@ -17,6 +17,7 @@ pub(super) fn write(
 ) -> Result<(), RecordError> {
     let mut cloud = Cloud::default();
     cloud.comments.push(format!("time {:.5} s", simulated.time));
+    super::scenery::add(stage, take, simulated, &mut cloud)?;
     for swarm in simulated.swarms.iter().filter(|swarm| take.wants(stage, swarm.node)) {
         cloud.comments.push(format!(
             "node {} {}",

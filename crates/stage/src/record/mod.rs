@@ -7,6 +7,7 @@ mod keys;
 mod lives;
 mod meshes;
 mod palette;
+mod scenery;
 mod slots;
 
 use std::{collections::BTreeSet, path::Path};
