@@ -20,8 +20,10 @@ struct OnProp {
     @location(2) @interpolate(flat) color: vec4f,
 }
 
+// Nothing is thinner than a pixel, so that a far wire does not break up.
 fn on_prop(rod: Rod, middle: vec3f, normal: vec3f) -> OnProp {
-    let world = middle + normal * rod.radius;
+    let pixel = 2.0 * to_clip(middle).w / (view.size.y * length(transpose(view.clip_from_world)[1].xyz));
+    let world = middle + normal * max(rod.radius, 0.6 * pixel);
     return OnProp(to_clip(world), world, normal, rod.color);
 }
 

@@ -19,7 +19,9 @@ impl Folder {
         let script = String::from_iter(edits.iter().map(|edit| format!("{edit}\n")));
         std::fs::write(self.path("changes.jsonl"), script).unwrap();
         self.run(&format!("example {example} -o scene.glb"));
-        self.run("edit scene.glb --script changes.jsonl -o scene.glb");
+        if !edits.is_empty() {
+            self.run("edit scene.glb --script changes.jsonl -o scene.glb");
+        }
     }
 
     fn posed_scene(&self, time: f64) -> Value {
@@ -133,9 +135,9 @@ fn a_ply_bake_has_the_posed_sea_as_quads_with_foam_and_then_the_bobs() {
         set("Sea", "extent", 200),
     ];
     folder.vary("integrators", &sea);
-    folder.run("bake scene.glb --frames 30..30 -o frame-##.ply");
+    folder.run("bake scene.glb --frames 0..0 -o frame-##.ply");
     let (file, pose) =
-        (std::fs::read(folder.path("frame-30.ply")).unwrap(), folder.posed_scene(1.0));
+        (std::fs::read(folder.path("frame-00.ply")).unwrap(), folder.posed_scene(0.0));
     let end = file.windows(11).position(|it| it == b"end_header\n").unwrap() + 11;
     let header = str::from_utf8(&file[..end]).unwrap();
     assert!(

@@ -43,9 +43,9 @@ impl Stage {
                 outline.grid(0.5 * actor.number(Setting::SeaExtent), 1);
                 sign.gust(Vec3::ZERO, Vec3::X);
             }
-            Role::Integrators => {
-                sign.curve(ROUND, |along| Vec3::new(0.2 * (3.0 * TAU * along).sin(), along, 0.0))
-            }
+            Role::Integrators => outline.curve(1, |along| {
+                Vec3::X * (2.0 * along - 1.0) * inbetween_sim::Lesson::BOARD.max.x
+            }),
         }
         [outline.lines, sign.lines].concat()
     }

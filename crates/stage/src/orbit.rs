@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{EulerRot, Quat, Vec2, Vec3};
-use inbetween_core::{Document, Lens};
+use inbetween_core::{Document, Lens, Role};
 use inbetween_render::Eye;
 
 use crate::Hull;
@@ -34,11 +34,15 @@ pub enum Side {
 }
 
 impl Orbit {
-    /// A three-quarter view of the document's front, from higher up if `hull` lies flat.
+    /// A three-quarter view of the document's front, from higher up if `hull` lies flat. A lesson
+    /// is a diagram, and is seen head on.
     pub fn facing(document: &Document, hull: &Hull) -> Self {
         let yaw = 0.5 + if document.faces_away { PI } else { 0.0 };
         let size = hull.bounds().max - hull.bounds().min;
         let pitch = if 3.0 * size.y < size.x.min(size.z) { 0.55 } else { 0.22 };
+        let mut actors = document.nodes.iter().filter_map(|node| node.actor.as_ref());
+        let is_lesson = actors.any(|actor| actor.role() == Role::Integrators);
+        let (yaw, pitch) = if is_lesson { (0.0, 0.05) } else { (yaw, pitch) };
         Self { target: Vec3::ZERO, yaw, pitch, distance: 5.0, orthographic: false }
     }
 

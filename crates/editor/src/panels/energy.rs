@@ -1,14 +1,14 @@
 //! The integrators' lessons: each method's energy over time, with the settings that decide it.
 
 use egui::{Align2, Color32, Rect, RichText, Sense, Ui, WidgetInfo, pos2, vec2};
-use inbetween_core::{Problem, Property, Role, Setting};
+use inbetween_core::{NodeId, Problem, Property, Role, Setting};
 use inbetween_sim::{Lesson, Method};
 
 use crate::{
     dock::Pane,
     session::Session,
     theme,
-    widgets::{empty_state, property, section, significant},
+    widgets::{empty_state, property, significant},
     workspace::Workspace,
 };
 
@@ -17,17 +17,62 @@ const SHORTEST: f64 = 10.0;
 
 #[derive(Default)]
 pub(crate) struct Energy {
-    had_lessons: bool,
+    had_lessons: Option<bool>,
+    /// The lesson that was last chosen here or selected.
+    chosen: Option<NodeId>,
+    selected: Option<NodeId>,
 }
 
 impl Energy {
-    /// Brings the panel up when a scene gets its first lesson.
+    /// The panel comes with a scene's first lesson, and goes with its last.
     pub(crate) fn offer(&mut self, workspace: &mut Workspace) {
         let has_lessons = workspace.session.as_ref().is_some_and(|it| !lessons(it).is_empty());
-        if has_lessons && !self.had_lessons {
-            workspace.preferences.layout.set_shown(Pane::Energy, true);
+        let layout = &mut workspace.preferences.layout;
+        if self.had_lessons.replace(has_lessons) != Some(has_lessons)
+            && (has_lessons || layout.shows(Pane::Energy))
+        {
+            layout.set_shown(Pane::Energy, has_lessons);
         }
-        self.had_lessons = has_lessons;
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        let lessons = workspace.session.as_ref().map(lessons).unwrap_or_default();
+        let Some(session) = workspace.session.as_mut().filter(|_| !lessons.is_empty()) else {
+            return empty_state(
+                ui,
+                "Add a Spring or an Orbit to compare five integrators' energies.",
+            );
+        };
+        let of = |node: Option<NodeId>| lessons.iter().find(|lesson| Some(lesson.node) == node);
+        let selected = session.focus.selected;
+        if std::mem::replace(&mut self.selected, selected) != selected && of(selected).is_some() {
+            self.chosen = selected;
+        }
+        let lesson = of(self.chosen).unwrap_or(&lessons[0]);
+        ui.add_space(6.0);
+        ui.horizontal_wrapped(|ui| {
+            for &Lesson { node, .. } in &lessons {
+                let name = session.stage.document().node_label(node);
+                if ui.selectable_label(node == lesson.node, name).clicked() {
+                    self.chosen = Some(node);
+                }
+            }
+            ui.weak("energy in J/kg");
+        });
+        plot(ui, lesson, session.playback.duration());
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing = vec2(10.0, 0.0);
+            for method in Method::ALL.map(Some).into_iter().chain([None]) {
+                let name = RichText::new(method.map_or("Exact (the ghosts)", Method::label));
+                ui.add(egui::Label::new(name.small().color(color(method))).extend());
+            }
+        });
+        for setting in [Setting::Step, Setting::Stiffness] {
+            slider(ui, session, lesson.node, setting);
+        }
+        for remark in lesson.remarks() {
+            ui.label(RichText::new(remark).small().color(theme::WARNING));
+        }
     }
 }
 
@@ -43,40 +88,9 @@ fn color(method: Option<Method>) -> Color32 {
     method.map_or(theme::BRIGHT, |method| theme::from_linear(linear(method)))
 }
 
-pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
-    let lessons = workspace.session.as_ref().map(lessons).unwrap_or_default();
-    let Some(session) = workspace.session.as_mut().filter(|_| !lessons.is_empty()) else {
-        return empty_state(ui, "Add a Spring or an Orbit to compare five integrators' energies.");
-    };
-    ui.add_space(4.0);
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing = vec2(10.0, 0.0);
-        for method in Method::ALL.map(Some).into_iter().chain([None]) {
-            let name = RichText::new(method.map_or("Exact (the ghosts)", Method::label));
-            ui.add(egui::Label::new(name.small().color(color(method))).extend());
-        }
-    });
-    for lesson in &lessons {
-        let name = session.stage.document().node_label(lesson.node).to_string();
-        section(ui, &format!("{name}: energy in J/kg"));
-        plot(ui, lesson, session.playback.duration(), &name);
-        for setting in [Setting::Step, Setting::Stiffness] {
-            slider(ui, session, Property::Setting(lesson.node, setting), setting, &name);
-        }
-        // A box of one height keeps the next lesson's sliders under the pointer as remarks come and go.
-        let remarks = egui::ScrollArea::vertical().id_salt(lesson.node).auto_shrink(false);
-        let height = if lesson.node == lessons[lessons.len() - 1].node { 200.0 } else { 60.0 };
-        remarks.max_height(height).min_scrolled_height(60.0).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 2.0;
-            for remark in lesson.remarks() {
-                ui.label(RichText::new(remark).small().color(theme::WARNING));
-            }
-        });
-    }
-}
-
-fn slider(ui: &mut Ui, session: &mut Session, property_of: Property, setting: Setting, of: &str) {
-    let (entry, mut value) = (setting.entry(), session.value(property_of)[0]);
+fn slider(ui: &mut Ui, session: &mut Session, node: NodeId, setting: Setting) {
+    let keyable = Property::Setting(node, setting);
+    let (entry, mut value) = (setting.entry(), session.value(keyable)[0]);
     let response = property(ui, entry.label, |ui| {
         ui.spacing_mut().slider_width = (ui.available_width() - 84.0).max(20.0);
         ui.spacing_mut().interact_size = vec2(76.0, 18.0);
@@ -87,20 +101,18 @@ fn slider(ui: &mut Ui, session: &mut Session, property_of: Property, setting: Se
             .suffix(format!(" {}", entry.unit));
         ui.add(slider).on_hover_text(entry.help)
     });
-    response
-        .widget_info(|| WidgetInfo::slider(true, value.into(), format!("{of} {}", entry.label)));
+    response.widget_info(|| WidgetInfo::slider(true, value.into(), entry.label));
     if response.changed() {
-        let change = vec![(property_of, None, vec![value])];
+        let change = vec![(keyable, None, vec![value])];
         let action = session.setting(&format!("Change {}", entry.label), change);
         session.preview(action);
     }
 }
 
-fn plot(ui: &mut Ui, lesson: &Lesson, duration: f64, name: &str) {
+fn plot(ui: &mut Ui, lesson: &Lesson, duration: f64) {
     let (area, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), 112.0), Sense::hover());
-    let label = format!("Plot of the energy of {name}");
-    response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, &label));
+        ui.allocate_exact_size(vec2(ui.available_width(), 190.0), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "Plot of the energies"));
     response.on_hover_ui(|ui| {
         for method in Method::ALL.map(Some).into_iter().chain([None]) {
             let (name, energy) = (method.map_or("Exact", Method::label), lesson.bob(method).energy);

@@ -48,7 +48,7 @@ impl Panels {
             Pane::Inspector => scrolling(ui, |ui| inspector::show(ui, workspace)),
             Pane::Display => scrolling(ui, |ui| display::show(ui, workspace)),
             Pane::Light => scrolling(ui, |ui| self.light.show(ui, workspace)),
-            Pane::Energy => scrolling(ui, |ui| energy::show(ui, workspace)),
+            Pane::Energy => scrolling(ui, |ui| self.energy.show(ui, workspace)),
             Pane::Notices => scrolling(ui, |ui| notices::show(ui, workspace)),
         }
     }

@@ -13,11 +13,17 @@ pub(super) fn cards(ui: &mut Ui, session: &Session) {
     if let Some(failure) = &session.simulation.progress.failure {
         warning(ui, &failure.to_string(), theme::AXES[0]);
     }
-    for (node, notice) in session.simulation_notices().take(MOST_NOTICES) {
+    // A lesson always has something to say, which would cover it. That is in the Energy panel.
+    let role = |node: usize| Some(session.stage.document().nodes[node].actor.as_ref()?.role());
+    let notices = || {
+        let all = session.simulation_notices();
+        all.filter(|(node, _)| role(*node) != Some(inbetween_core::Role::Integrators))
+    };
+    for (node, notice) in notices().take(MOST_NOTICES) {
         let name = session.stage.document().node_label(*node);
         warning(ui, &format!("{name}: {notice}"), theme::WARNING);
     }
-    let more = session.simulation_notices().skip(MOST_NOTICES).count();
+    let more = notices().skip(MOST_NOTICES).count();
     if more > 0 {
         warning(ui, &format!("And {more} more, in the inspector"), theme::WARNING);
     }
