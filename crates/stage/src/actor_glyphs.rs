@@ -43,7 +43,7 @@ impl Stage {
                 outline.grid(0.5 * actor.number(Setting::SeaExtent), 1);
                 sign.gust(Vec3::ZERO, Vec3::X);
             }
-            Role::Integrators => outline.curve(1, |along| {
+            Role::Integrators => outline.curve(1.0, |along| {
                 Vec3::X * (2.0 * along - 1.0) * inbetween_sim::Lesson::BOARD.max.x
             }),
         }

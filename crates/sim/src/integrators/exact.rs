@@ -57,7 +57,8 @@ pub(super) fn flow(problem: Problem, state: DVec4, step: Step, time: f64) -> DVe
         Problem::Spring => oscillate(x, v, k, step.damping.into(), time),
         Problem::Orbit => orbit(x, v, k, time),
     };
-    DVec4::new(x.x, x.y, v.x, v.y)
+    // A stiffness that is keyed in time with the swing pumps it without end.
+    DVec4::new(x.x, x.y, v.x, v.y).clamp(DVec4::splat(-1e9), DVec4::splat(1e9))
 }
 
 fn oscillate(x: DVec2, v: DVec2, k: f64, c: f64, time: f64) -> (DVec2, DVec2) {
