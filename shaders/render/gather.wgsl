@@ -2,6 +2,8 @@
 
 // How many times a second the noise within a sprite comes round.
 const DRIFT = 0.11;
+// Wispy glow is drawn out by as far as it goes in so many seconds, into tongues of flame.
+const LICK = 0.2;
 
 struct Batch {
     first: u32,
@@ -34,6 +36,16 @@ fn turn_of(particle: Particle, spin: f32) -> f32 {
     return fract(113.0 * particle.chance + rate * particle.age / 6.2831853);
 }
 
+fn store_sprite(index: u32, it: Sprite) {
+    let first = index * SPRITE_ENTRIES;
+    textureStore(gathered, place_of(first), bitcast<vec4u>(vec4f(it.position, it.size)));
+    textureStore(gathered, place_of(first + 1u), vec4u(
+        pack2x16float(it.color.rg), pack2x16float(it.color.ba),
+        pack2x16unorm(vec2f(it.turn, it.chance)), pack2x16unorm(vec2f(it.drift, it.wisps)),
+    ));
+    textureStore(gathered, place_of(first + 2u), vec4u(bitcast<vec3u>(it.tail), it.kind));
+}
+
 @compute @workgroup_size(64)
 fn gather(@builtin(global_invocation_id) invocation: vec3u) {
     let item = item_of(invocation);
@@ -44,16 +56,11 @@ fn gather(@builtin(global_invocation_id) invocation: vec3u) {
     let particle = particle_at(particles, item);
     let color = vec4f(particle.color.rgb * look.brightness, saturate(particle.color.a));
     // A streak reaches back no further than its particle has come.
-    let tail = clamp(-particle.velocity * min(look.trail, particle.age), vec3f(-6e4), vec3f(6e4));
-    let more = select(
-        vec2u(pack2x16unorm(vec2f(turn_of(particle, look.spin), particle.chance)), pack2x16unorm(vec2f(fract(particle.age * DRIFT), 0.0))),
-        vec2u(pack2x16float(tail.xy), pack2x16float(vec2f(tail.z, 0.0))),
-        look.kind == STREAK,
-    );
-    let style = (look.kind << 16u) | (u32(round(look.wisps * 255.0)) << 24u);
-    let at = place_of((look.first + item) * SPRITE_ENTRIES);
-    textureStore(gathered, at, bitcast<vec4u>(vec4f(particle.position, particle.size)));
-    textureStore(gathered, at + vec2u(1u, 0u), vec4u(pack2x16float(color.rg), pack2x16float(color.ba), more.x, more.y | style));
+    let seconds = select(LICK * look.wisps * f32(look.kind == GLOW), min(look.trail, particle.age), look.kind == STREAK);
+    store_sprite(look.first + item, Sprite(
+        particle.position, particle.size, color, turn_of(particle, look.spin), particle.chance,
+        fract(particle.age * DRIFT), look.wisps * f32(look.kind != STREAK), -particle.velocity * seconds, look.kind,
+    ));
 }
 
 // Keys of three bytes, least for the furthest. Positive floats are in the order of their bits.

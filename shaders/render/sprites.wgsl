@@ -9,6 +9,7 @@ override WISPS: bool = false;
 const LEAST_RADIUS = 1.5;
 // A round end has as much light as this many radii of a streak's length: (pi / 3) / (16 / 15).
 const ENDS = 0.9817477;
+const MOST_STRETCH = 2.5;
 
 struct Camera {
     // Dotted with (point, 1), it gives the distance ahead.
@@ -59,53 +60,50 @@ fn place_sprite(@builtin(vertex_index) vertex: u32) -> OnSprite {
     if SORTED {
         index = order[index].y;
     }
-    let at = place_of(index * SPRITE_ENTRIES);
-    let ball = bitcast<vec4f>(textureLoad(sprites, at, 0));
-    let bits = textureLoad(sprites, at + vec2u(1u, 0u), 0);
-    let color = vec4f(unpack2x16float(bits.x), unpack2x16float(bits.y));
-    let kind = (bits.w >> 16u) & 255u;
-    let streak = kind == STREAK;
-    let own = vec3f(unpack2x16unorm(bits.z), unpack2x16unorm(bits.w).x);
-    let trail = select(vec3f(0.0), vec3f(unpack2x16float(bits.z), unpack2x16float(bits.w & 0xffffu).x), streak);
-    let radius = 0.5 * ball.w;
+    let it = sprite_at(sprites, index);
+    let streak = it.kind == STREAK;
+    let radius = 0.5 * it.size;
 
     // Its head and its tail, cut at the near plane.
-    let uncut = dot(camera.plane, vec4f(ball.xyz, 1.0)) + vec2f(0.0, dot(camera.plane.xyz, trail));
-    let ahead = max(uncut, vec2f(camera.near));
-    let cut = saturate((ahead - uncut) / max(abs(uncut.x - uncut.y), 1e-20));
-    let head = in_pixels(ball.xyz + trail * cut.x);
-    let tail = in_pixels(ball.xyz + trail * (1.0 - cut.y));
+    let uncut = dot(camera.plane, vec4f(it.position, 1.0)) + vec2f(0.0, dot(camera.plane.xyz, it.tail));
+    let ends = max(uncut, vec2f(camera.near));
+    let cut = saturate((ends - uncut) / max(abs(uncut.x - uncut.y), 1e-20));
+    let head = in_pixels(it.position + it.tail * cut.x);
+    let course = head - in_pixels(it.position + it.tail * (1.0 - cut.y));
+    let heading = course / max(length(course), 1e-10);
+    let ahead = select(ends.xx, ends, streak);
     let middle = 0.5 * (ahead.x + ahead.y);
 
     let wanted = radius * camera.pixels_per_metre / mix(1.0, middle, view.perspective);
     let drawn = max(wanted, LEAST_RADIUS);
-    let span = select(0.0, distance(head, tail), streak);
+    let span = select(0.0, length(course), streak);
     let spread = wanted * (span + ENDS * wanted) / (drawn * (span + ENDS * drawn));
     // One that is about to pass the camera fades, rather than fill the picture and vanish.
-    let opacity = color.a * spread * smoothstep(0.0, 1.0, (middle - camera.near) / ball.w);
+    let opacity = it.color.a * spread * smoothstep(0.0, 1.0, (middle - camera.near) / it.size);
 
-    let angle = 6.2831853 * own.x;
-    let along = select(vec2f(cos(angle), sin(angle)), (head - tail) / max(span, 1e-3), span > 1e-3);
+    let angle = 6.2831853 * it.turn;
+    let along = select(vec2f(cos(angle), sin(angle)), heading, span > 1e-3);
     let axes = mat2x2f(along, vec2f(-along.y, along.x));
     let corner = corner_of(vertex);
-    let offset = axes * corner;
+    // A sprite that is drawn out keeps its area.
+    let stretch = select(min(0.5 * length(course) / drawn, MOST_STRETCH), 0.0, streak);
+    let offset = (axes * corner + heading * dot(heading, axes * corner) * stretch) * inverseSqrt(1.0 + stretch);
     let is_head = corner.x > 0.0;
-    let place = (select(tail, head, is_head) + offset * drawn) * 2.0 / view.size;
+    let place = (head - heading * select(span, 0.0, is_head) + offset * drawn) * 2.0 / view.size;
     let half_length = 0.5 * span / drawn;
 
     let screen = mat2x3f(normalize(view.ray_from_screen[0]), normalize(view.ray_from_screen[1]));
-    let height = (ball.y - lighting.ground) / radius;
+    let height = (it.position.y - lighting.ground) / radius;
     // The ground hides nothing that has fallen right through it, as it hides no mesh.
     let grounded = select(camera.grounded * smoothstep(-2.0, 0.0, height), 0.0, streak);
-    let wisps = select(f32(bits.w >> 24u) / 255.0 * smoothstep(LEAST_RADIUS, 6.0, wanted), 0.0, streak);
-    let seeds = own.y * vec4f(37.0, 91.0, 173.0, 59.0) + own.z * vec4f(1.0, 1.0, 0.0, -1.0);
+    let covers = f32(it.kind == SMOKE);
     return OnSprite(
-        select(vec4f(2.0, 2.0, 0.0, 1.0), vec4f(place, 0.0, 1.0), ball.w > 0.0 && opacity > 0.0),
+        select(vec4f(2.0, 2.0, 0.0, 1.0), vec4f(place, 0.0, 1.0), it.size > 0.0 && opacity > 0.0),
         vec4f(corner * vec2f(1.0 + half_length, 1.0), linear_on_screen(select(ahead.y, ahead.x, is_head)), height + (screen * offset).y),
-        vec4f(color.rgb, f32(kind == SMOKE)) * opacity,
-        vec4f(half_length, 1.0 / radius, wisps, grounded),
-        fract(seeds),
-        lighting.lights[0].position * screen * axes * f32(kind == SMOKE),
+        vec4f(it.color.rgb, covers) * opacity,
+        vec4f(half_length, 1.0 / radius, it.wisps * smoothstep(LEAST_RADIUS, 5.0, wanted), grounded),
+        fract(it.chance * vec4f(37.0, 91.0, 173.0, 59.0) + it.drift * vec4f(1.0, 1.0, 0.0, -1.0)),
+        lighting.lights[0].position * screen * axes * covers,
     );
 }
 
@@ -127,8 +125,11 @@ fn sprite(in: OnSprite) -> @location(0) vec4f {
     if WISPS {
         let swirl = textureSampleLevel(noise, tiling, in.within.xy * 0.13 + in.seeds.xy, 0.0) - 0.5;
         let puff = textureSampleLevel(noise, tiling, in.within.xy * 0.24 + in.seeds.zw + swirl.ba * 0.16, 0.0) - 0.5;
-        let ragged = smoothstep(0.0, 1.0, body * (1.05 + 1.7 * puff.b) - 0.2 + 0.4 * min(puff.b, 0.0));
-        density = mix(density, ragged, in.shape.z);
+        let billow = smoothstep(0.0, 1.0, body * (1.05 + 1.5 * puff.b) - 0.2 + 0.9 * (1.0 - body) * min(puff.b, 0.0));
+        // A flame burns in thin sheets, which lie along one level of the noise.
+        let sheet = saturate(1.0 - 4.5 * abs(puff.b + 0.45 * (body - 0.6)));
+        let flame = smoothstep(0.0, 0.8, body) * (0.25 * body + 1.3 * sheet * sheet);
+        density = mix(density, select(flame, billow, in.color.a > 0.0), in.shape.z);
         // Smoke is lighter where it and its billows face the light.
         shade += in.shape.z * clamp(dot(in.light, 0.6 * in.within.xy - 1.1 * puff.rg), -0.7, 0.7);
     }

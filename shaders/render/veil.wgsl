@@ -32,9 +32,10 @@ fn measure_samples(in: OnScreen) -> @location(0) vec4u {
 
 // The meshes' curve keeps hue, which would make a fire one flat orange. This has the same shoulder
 // for each channel alone, and spills what is over into the next, as film does. So red climbs
-// through orange and yellow to white.
+// through orange and yellow to white, and the power spreads that climb over more stops.
 fn burn(light: vec3f) -> vec3f {
-    let spilt = light + mat3x3f(0.0, 0.06, 0.01, 0.06, 0.0, 0.06, 0.01, 0.06, 0.0) * max(light - 1.0, vec3f(0.0));
+    let eased = light * pow(max(greatest(light), 1.0), -0.35);
+    let spilt = eased + mat3x3f(0.0, 0.06, 0.035, 0.06, 0.0, 0.12, 0.035, 0.12, 0.0) * max(eased - 1.0, vec3f(0.0));
     let over = max(spilt - TONE_KNEE, vec3f(0.0));
     return min(spilt, vec3f(TONE_KNEE)) + TONE_HEADROOM * over / (over + TONE_HEADROOM);
 }

@@ -12,7 +12,7 @@ use crate::{Eye, Shot, pipelines::Layouts};
 
 const LABEL: &str = "the sprites";
 /// The shader's `SPRITE_ENTRIES`.
-const ENTRIES: usize = 2;
+const ENTRIES: usize = 3;
 const KEY_BYTES: u32 = 3;
 
 pub(crate) struct Sprites {

@@ -80,7 +80,7 @@ fn faint_glow_adds_up_and_the_dead_add_nothing() {
 
 #[test]
 fn orange_glow_climbs_through_yellow_to_white() {
-    let [few, more, many] = [1, 8, 120].map(|count| {
+    let [few, more, many] = [1, 20, 240].map(|count| {
         let mut set = Set::black();
         let flame = particle([0.0; 3], 2.0, Vec4::new(1.0, 0.25, 0.0, 0.5));
         set.emit(drawn_as(Drawing::Glow), &vec![flame; count]);
@@ -344,4 +344,17 @@ fn framing_takes_in_the_particles() {
         let shown = far.map(|at| orbit.eye().projector(Vec2::ONE)(at.into()).unwrap());
         assert!(shown.iter().all(|at| at.abs_diff_eq(Vec2::splat(0.5), 0.5)), "{shown:?}");
     }
+}
+
+#[test]
+fn a_flame_is_drawn_out_along_its_velocity_and_keeps_its_light() {
+    let [still, rising] = [0.0, 7.5].map(|speed| {
+        let (mut set, mut flame) = (Set::black(), particle([0.0; 3], 1.5, RED.with_w(0.4)));
+        flame.velocity = Vec3::Y * speed;
+        set.emit(drawn_as(Drawing::Glow).with(Setting::Wisps, &[1.0]), &[flame]);
+        set.shoot()
+    });
+    assert!(still.at(0.0, 0.85).x == 0.0 && rising.at(0.0, 0.85).x > 0.0);
+    assert!(still.at(0.6, 0.0).x > 0.0 && rising.at(0.6, 0.0).x == 0.0);
+    assert!((rising.light() / still.light() - 1.0).abs() < 0.03);
 }
