@@ -342,6 +342,12 @@ impl Workspace {
                 (self.trails, self.onion_skins) = (star.is_some(), star.is_some());
                 let pane = if star.is_some() { Pane::Curves } else { Pane::Timeline };
                 self.wanted_pane = self.preferences.layout.shows(pane).then_some(pane);
+                // Nothing tells the free camera yet where the particles will go.
+                if matches!(session.origin, Origin::Example(_))
+                    && session.stage.document().simulates(session.scene)
+                {
+                    session.camera.through = session.stage.cameras().next();
+                }
                 if matches!(session.origin, Origin::Example(example) if example.radiosity) {
                     // Light is at its best once it has stood still.
                     session.playback.go_to(0);

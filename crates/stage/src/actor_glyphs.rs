@@ -6,14 +6,14 @@ use std::f32::consts::{PI, TAU};
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use inbetween_core::{Actor, Field, NodeId, Origin, Role, Setting, Solid, Transform};
 
-use crate::Stage;
+use crate::{Stage, View};
 
 /// The pieces of a whole circle.
 const ROUND: f32 = 48.0;
 
 pub(crate) fn role_color(role: Role) -> Vec4 {
     match role {
-        Role::Emitter => Vec4::new(1.0, 0.3, 0.55, 0.75),
+        Role::Emitter => Vec4::new(1.0, 0.3, 0.55, 0.55),
         Role::Force => Vec4::new(0.55, 0.45, 1.0, 0.8),
         Role::Collider => Vec4::new(0.45, 0.85, 0.25, 0.55),
         Role::Ocean | Role::Integrators => Vec4::new(0.3, 0.7, 1.0, 0.6),
@@ -21,10 +21,19 @@ pub(crate) fn role_color(role: Role) -> Vec4 {
 }
 
 impl Stage {
-    /// The lines that mark a node's role in this pose, with signs about `size` metres from end to middle.
-    pub(crate) fn actor_lines(&self, node: NodeId, size: f32) -> Vec<[Vec3; 2]> {
+    /// The lines that mark a node's role in this pose. They are drawn through everything, so those
+    /// that would hide the simulation itself wait until the node is selected.
+    pub(crate) fn actor_lines(&self, view: &View, node: NodeId) -> Vec<[Vec3; 2]> {
         let Some(actor) = &self.pose().actors[node] else { return Vec::new() };
+        let (is_selected, size) = (view.focus.is_selected(node), self.glyph_size(view, node));
         let world = self.pose().worlds[node];
+        let is_on_its_emitter = self.document.nodes[node].parent.is_some_and(|parent| {
+            self.pose().actors[parent].as_ref().is_some_and(|it| it.role() == Role::Emitter)
+                && self.pose().worlds[parent].translation.distance(world.translation) < 3.0 * size
+        });
+        if !is_selected && is_on_its_emitter && actor.role() != Role::Collider {
+            return Vec::new();
+        }
         let Transform { translation, rotation, scale } = Transform::nearest(world);
         let sized = |size| Affine3A::from_scale_rotation_translation(size, rotation, translation);
         let (mut outline, mut sign) = (Sketch::new(world), Sketch::new(sized(Vec3::splat(size))));
@@ -32,7 +41,9 @@ impl Stage {
             Role::Emitter => emitter(actor, &mut outline, &mut sign),
             Role::Force => {
                 outline.place = sized(Vec3::ONE);
-                outline.ball(actor.number(Setting::Reach));
+                if is_selected {
+                    outline.ball(actor.number(Setting::Reach));
+                }
                 force(actor.field(), actor.number(Setting::Strength).signum(), &mut sign);
             }
             Role::Collider => {
@@ -40,7 +51,9 @@ impl Stage {
                 collider(actor, scale.abs(), &mut outline, &mut sign);
             }
             Role::Ocean => {
-                outline.grid(0.5 * actor.number(Setting::SeaExtent), 1);
+                if is_selected {
+                    outline.grid(0.5 * actor.number(Setting::SeaExtent), 1);
+                }
                 sign.gust(Vec3::ZERO, Vec3::X);
             }
             Role::Integrators => outline.curve(1.0, |along| {
@@ -60,7 +73,6 @@ fn emitter(actor: &Actor, outline: &mut Sketch, sign: &mut Sketch) {
             let gaps = (actor.number(Setting::Burst).cbrt() - 1e-4).floor().max(1.0);
             let side = gaps * actor.number(Setting::Spacing);
             outline.cuboid(0.5 * side * Vec3::Y, Vec3::splat(side));
-            outline.grid(0.5 * side, gaps.min(8.0) as u8);
         }
         Origin::Point => sign.circle(Vec3::ZERO, Vec3::X * 0.3, Vec3::Z * 0.3),
         Origin::Surface | Origin::Vertices => sign.grid(0.3, 2),

@@ -42,7 +42,7 @@ impl Stage {
             if let Some(actor) = &own.actor {
                 let is_selected = view.focus.is_selected(node);
                 let color = if is_selected { SELECTION_COLOR } else { role_color(actor.role()) };
-                let lines = self.actor_lines(node, size).into_iter();
+                let lines = self.actor_lines(view, node).into_iter();
                 strokes.extend(lines.map(|[start, end]| Stroke::line(start, end, 1.0, color)));
                 if light.is_none() && own.camera.is_none() && !is_meter {
                     strokes.push(Stroke::dot(origin, 7.0, color));

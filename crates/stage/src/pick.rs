@@ -46,7 +46,7 @@ impl Stage {
         });
         let project = &project;
         let roles = self.marked(view, &visibility).flat_map(|node| {
-            let lines = self.actor_lines(node, self.glyph_size(view, node)).into_iter();
+            let lines = self.actor_lines(view, node).into_iter();
             lines.filter_map(move |[start, end]| {
                 Some((distance_to_segment(at, project(start)?, project(end)?), node))
             })

@@ -1,6 +1,6 @@
 //! What the viewport looks through.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use inbetween_core::{Document, NodeId, Playing};
 use inbetween_render::Eye;
 use inbetween_stage::{Focus, Hull, Orbit, Side, Stage};
@@ -65,6 +65,15 @@ impl Camera {
             && std::mem::replace(clips, playing) != playing
         {
             hull.merge(&stage.hull_over(playing, focus));
+        }
+    }
+
+    /// Backs the free camera away to take in a point as well, unless it shows already.
+    pub(super) fn bring_into_view(&mut self, point: Vec3) {
+        let seen = self.orbit.eye().projector(Vec2::ONE)(point);
+        if self.through.is_none() && seen.is_none_or(|at| (at - 0.5).abs().max_element() > 0.45) {
+            self.orbit.distance = self.orbit.distance.max(5.0 * self.orbit.target.distance(point));
+            (self.orbit.target, self.framed) = (self.orbit.target.midpoint(point), None);
         }
     }
 

@@ -235,14 +235,7 @@ impl Session {
             self.playback.choose(document, Playing::Clip(*clips_before));
             self.playback.go_to(frame);
         }
-        // On the first frame, a new simulation has nothing to show.
-        if action.edits.iter().any(starts_simulating)
-            && document.simulates(self.scene)
-            && self.playback.frame() == 0
-            && !self.playback.is_running()
-        {
-            self.playback.toggle_running();
-        }
+        self.welcome_simulation(&action.edits, &applied.created);
         if !applied.created.is_empty() {
             self.focus.select(applied.created.iter().copied());
         }
@@ -383,11 +376,6 @@ impl Session {
             self.playback.choose(self.stage.document(), Playing::Clip(clip));
         }
     }
-}
-
-fn starts_simulating(edit: &Edit) -> bool {
-    matches!(edit, Edit::SetRole { role: Some(role), .. } if role.moves())
-        || matches!(edit, Edit::AddPreset { .. })
 }
 
 fn is_slow(edit: &Edit) -> bool {

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use inbetween_core::{Moment, NodeId, USUAL_LENGTH, edit::Edit};
+use inbetween_core::{Moment, NodeId, Role, USUAL_LENGTH, edit::Edit};
 use inbetween_gpu::Gpu;
 use inbetween_sim::{Live, Progress};
 
@@ -96,6 +96,26 @@ impl Session {
             Some((clip, own)) if own.duration() == 0.0 => vec![lengthen(clip)],
             None if self.stage.document().clips.is_empty() => self.first_clip(true),
             _ => Vec::new(),
+        }
+    }
+
+    /// If some edits have added a simulation, sees to it that there is something to watch.
+    pub(super) fn welcome_simulation(&mut self, edits: &[Edit], created: &[NodeId]) {
+        let adds = |edit: &Edit| match edit {
+            Edit::SetRole { role, .. } => role.is_some_and(Role::moves),
+            _ => matches!(edit, Edit::AddPreset { .. }),
+        };
+        if !edits.iter().any(adds) {
+            return;
+        }
+        if let Some(&node) = created.first() {
+            self.camera.bring_into_view(self.stage.anchor(node));
+        }
+        let makes_time = edits.iter().any(|edit| matches!(edit, Edit::SetClip { .. }));
+        if (makes_time || self.playback.frame() == 0) && self.stage.document().simulates(self.scene)
+        {
+            self.playback.go_to(0);
+            self.playback.toggle_running();
         }
     }
 

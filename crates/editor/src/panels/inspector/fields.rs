@@ -184,7 +184,7 @@ fn captions(ui: &mut Ui, place: egui::Rect, labels: &[String]) {
     ui.allocate_space(vec2(0.0, 8.0));
     for (index, label) in labels.iter().enumerate() {
         let at = place.lerp_inside(vec2((index as f32 + 0.5) / labels.len() as f32, 1.0));
-        ui.painter().text(at, egui::Align2::CENTER_TOP, label, theme::SMALL, theme::FAINT);
+        ui.painter().text(at, egui::Align2::CENTER_TOP, label, theme::SMALL, theme::DIM);
     }
 }
 

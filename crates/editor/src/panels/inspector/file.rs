@@ -33,6 +33,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
     count(ui, "Images", document.images.len());
     count(ui, "Cameras", document.cameras.len());
     count(ui, "Lights", document.lights.len());
+    count(ui, "Simulated", document.nodes.iter().filter(|node| node.actor.is_some()).count());
     count(ui, "Clips", document.clips.len());
     for (name, key) in [("Made by", "generator"), ("Copyright", "copyright")] {
         if let Some(text) =

@@ -30,7 +30,12 @@ pub(super) fn cards(ui: &mut Ui, session: &Session) {
     if let Some(reached) = session.simulation.catching_up(ui.input(|input| input.time)) {
         let wanted = session.stage.moment().time;
         card(ui, |ui| {
-            ui.label(format!("Catching up…  {reached:.1} of {wanted:.1} s"));
+            // An emitter that starts before 0 has work to do even for the first frame.
+            ui.label(if wanted < 0.1 {
+                "Catching up…".into()
+            } else {
+                format!("Catching up…  {reached:.1} of {wanted:.1} s")
+            });
             let bar = ProgressBar::new((reached / wanted.max(1e-3)).clamp(0.0, 1.0) as f32);
             ui.add(bar.desired_width(CARD_WIDTH).desired_height(4.0).fill(theme::ACCENT));
         });
