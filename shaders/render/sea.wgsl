@@ -84,12 +84,12 @@ fn sky(in: OnScreen) -> @location(0) vec4f {
     let banks = textureSample(maps, repeating, overhead * 0.023 + 0.3, 2u).w;
     let puffs = textureSample(maps, repeating, times(overhead, vec2f(0.13, 0.08)), 2u).w;
     let wisps = textureSample(maps, repeating, times(overhead, vec2f(0.31, -0.43)), 2u).w;
-    let thickness = smoothstep(0.39, 0.25, 0.56 * banks + 0.29 * puffs + 0.15 * wisps) * smoothstep(0.0, 0.12, direction.y);
+    let thickness = (1.0 - smoothstep(0.25, 0.39, 0.56 * banks + 0.29 * puffs + 0.15 * wisps)) * smoothstep(0.0, 0.12, direction.y);
     let disc = smoothstep(0.99985, 0.99993, dot(direction, sun.position)) * step(0.0, direction.y);
     let clear = clear_sky(direction);
     let cloud = 0.35 * clear + vec3f(0.52, 0.51, 0.50) * daylight();
     let above = mix(clear + 20.0 * disc * sun.color, cloud, 0.85 * thickness);
-    let sunk = max(smoothstep(0.0, -0.25, direction.y), step(max(water.eye.y, direction.y - 0.01), 0.0));
+    let sunk = max(smoothstep(0.0, 0.25, -direction.y), step(max(water.eye.y, direction.y - 0.01), 0.0));
     return vec4f(tone_map(mix(above, depths() * (1.0 + 0.6 * direction.y), sunk)), 1.0);
 }
 
@@ -108,8 +108,8 @@ fn lay_water(@builtin(vertex_index) corner: u32, @builtin(instance_index) ring: 
     let rush = 5.0 * pow(out + 1e-6, 23.0);
     let exponent = (5.2 + rush) * out;
     let radius = water.core * sinh(exponent);
-    let round = f32(corner >> 1u) / water.sectors;
-    let bearing = water.bearing + water.angle * select(round, fract(round + 1e-5), water.angle > 6.28);
+    let about = f32(corner >> 1u) / water.sectors;
+    let bearing = water.bearing + water.angle * select(about, fract(about + 1e-5), water.angle > 6.28);
     let place = clamp(water.apex + radius * vec2f(cos(bearing), sin(bearing)), vec2f(-water.half_extent), vec2f(water.half_extent));
     let cell = max(water.core * cosh(exponent) * (5.2 + 24.0 * rush) / water.rings, radius * water.angle / water.sectors);
     var position = vec3f(place.x, 0.0, place.y);
@@ -143,7 +143,10 @@ fn footprint_of(place: vec2f) -> Footprint {
 
 fn once(footprint: Footprint, cascade: u32, layer: u32) -> vec4f {
     let lattice = water.lattices[cascade];
-    return textureSampleLevel(maps, repeating, on_map(footprint.middle, lattice), layer, footprint.level + log2(lattice.w));
+    let level = footprint.level + log2(lattice.w);
+    // A draft blends two levels only for slopes, which halves the cost of the rest on a CPU.
+    let blends = TAPS > 1u || layer >= SLOPES;
+    return textureSampleLevel(maps, repeating, on_map(footprint.middle, lattice), layer, select(round(level), level, blends));
 }
 
 // A cascade's mean slope over a pixel, and the variance about that.
@@ -199,8 +202,8 @@ fn shade_water(in: OnWater, @builtin(front_facing) front: bool) -> @location(0) 
     let backlit = saturate(0.55 - 0.45 * dot(to_eye, sun.position));
     let steep = saturate(0.15 + 2.5 * dot(normal - up, to_eye));
     let through = water.color * vec3f(1.5, 2.4, 1.2) * crest * crest * steep * (skylight() + backlit * backlit * sunlight);
-    // A face that turns from the eye bends its ray toward the bright water near the surface.
-    let relief = clamp(1.0 - 2.0 * dot(normal - up, to_eye) * dot(up, to_eye), 0.6, 1.6);
+    // A face that turns from the eye, or to the sun, shows the bright water near the surface.
+    let relief = clamp(1.0 + dot(normal - up, 1.5 * sun.position - 2.0 * to_eye) * dot(up, to_eye), 0.6, 1.6);
     let body = water.color * (skylight() + sunlight * saturate(dot(normal, sun.position)) / PI) * (0.8 + 0.5 * crest) * relief + through;
     // The tone curve takes a reflection off everything, which dark water would lose its colour to.
     var radiance = mix(body + TONE_TOE * 0.3 * skylight(), reflection, fresnel) + sunlight * glitter(normal, to_eye, sun.position, variance);

@@ -147,6 +147,7 @@ impl<'a> Frame<'a> {
         let purpose =
             shot.paint.map_or(shade, |paint| Purpose::Paint { quality, heat: paint.heat });
         opaque.iter().for_each(|draw| self.mesh(&mut pass, draw, purpose));
+        self.seas(&mut pass, true)?;
         if shot.look.surroundings && shot.traced.is_none() {
             self.effect(&mut pass, Effect::Surroundings).draw(0..3, 0..1);
         } else if !self.sky(&mut pass)? {
@@ -167,7 +168,7 @@ impl<'a> Frame<'a> {
             scene_lights,
         });
         self.solid_props(&mut pass)?;
-        self.seas(&mut pass)?;
+        self.seas(&mut pass, false)?;
         let has_ground = shot.traced.is_none() && shot.waters.is_empty();
         if shot.look.grid && has_ground {
             self.effect(&mut pass, Effect::Grid).draw(0..4, 0..1);

@@ -103,8 +103,12 @@ impl Frame<'_> {
         Ok(true)
     }
 
-    pub(super) fn seas(&mut self, pass: &mut RenderPass) -> Result<(), GpuError> {
-        for water in self.shot.waters {
+    /// Those that go before the backdrop, or the rest. An endless sea is opaque, and saves drawing
+    /// most of the sky.
+    pub(super) fn seas(&mut self, pass: &mut RenderPass, early: bool) -> Result<(), GpuError> {
+        let shot = self.shot;
+        let is_early = |water: &Water| water.actor.flag(Setting::Endless) && shot.traced.is_none();
+        for water in shot.waters.iter().filter(|water| is_early(water) == early) {
             let [rings, sectors] = self.bind_water(pass, water, false)?;
             pass.draw(0..2 * (sectors + 1), 0..rings);
         }
@@ -120,7 +124,7 @@ impl Frame<'_> {
     ) -> Result<[u32; 2], GpuError> {
         let (shot, Water { sea, placement, actor }) = (self.shot, *water);
         let [rings, sectors] = match (shot.quality, self.gpu.is_software()) {
-            (Quality::Draft, _) => [80, 48],
+            (Quality::Draft, _) => [72, 40],
             (Quality::Full, true) => [160, 96],
             (Quality::Full, false) => [480, 320],
         };
