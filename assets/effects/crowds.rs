@@ -77,12 +77,14 @@ pub(crate) fn flock() -> GltfBuilder {
         0.0,
         [(creatures::bird_shape(&[0; 5]).each(|it| it.position *= 1.7), plumage)],
     );
-    stage.camera([0.0, 6.5, 19.5], [0.0, 4.4, 0.0], 0.66);
+    stage.camera([0.0, 7.0, 21.0], [0.0, 4.6, 0.0], 0.68);
     let mut edits = members("flock", "Flock", "Gull", [-5.0, 0.0, 2.0]);
     edits.extend(pillar("Tower", 1.2, 7.4));
     edits.extend([
         set("Flock", "size", 0.6),
-        circuit("Goal", [5.0, 5.0, 1.2], 1.0),
+        set("Flock", "cruise", 3.2),
+        set("Goal", "strength", 5),
+        circuit("Goal", [4.5, 5.0, 1.2], 1.0),
         circuit("Hawk", [6.0, 5.0, -1.0], -1.0),
         json!({"op": "set-role", "node": "Hawk", "role": "force"}),
         set("Hawk", "field", "predator"),
@@ -113,7 +115,7 @@ pub(crate) fn herd() -> GltfBuilder {
     stage.object("Hills", [0.0; 3], 0.0, [(hills, grass)]);
     let mut edits = Vec::from(solid("Hills"));
     for (index, [x, z]) in
-        [[0.0, -1.0], [8.5, 2.0], [-7.0, -7.0], [3.0, -12.0], [-14.0, -2.0], [14.0, -9.0]]
+        [[0.0, -1.0], [9.5, -2.0], [-7.0, -7.0], [3.0, -12.0], [-14.0, -2.0], [14.0, -9.0]]
             .into_iter()
             .enumerate()
     {
@@ -129,19 +131,20 @@ pub(crate) fn herd() -> GltfBuilder {
         );
         edits.extend(pillar(&name, 0.4, 3.0));
     }
-    stage.camera([0.0, 10.0, 22.0], [0.0, 1.0, 2.0], 0.62);
+    stage.camera([0.0, 12.0, 23.0], [0.0, 1.0, 1.0], 0.68);
     edits.extend(members("herd", "Herd", "Deer", [-6.0, 4.0, 6.0]));
     edits.extend(
         [
             ("size", 1.5),
             ("room", 1.7),
-            ("cruise", 3.8),
-            ("speed", 3.8),
+            ("cruise", 3.2),
+            ("speed", 3.2),
+            ("separation", 3.0),
             ("top-speed", 7.0),
             ("agility", 10.0),
         ]
         .map(|(setting, value)| set("Herd", setting, value)),
     );
-    edits.extend([set("Goal", "strength", 3), circuit("Goal", [7.5, 2.0, 0.0], 1.0)]);
-    staged(stage, "Herd", 14.0, edits)
+    edits.extend([set("Goal", "strength", 4), circuit("Goal", [6.0, 2.0, 0.0], 1.0)]);
+    staged(stage, "Herd", 13.0, edits)
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub(crate) fn fountain() -> GltfBuilder {
-    let mut stage = floored(3.4, [0.1, 0.1, 0.105], 0.9);
+    let mut stage = floored(3.4, [0.1, 0.1, 0.105]);
     let (stone, water) = (
         stage.matt("Stone", [0.4, 0.37, 0.32]),
         stage.material("Water", [0.01, 0.06, 0.1], 0.15, |_| ()),
@@ -37,7 +37,7 @@ pub(crate) fn fountain() -> GltfBuilder {
 
 /// An umbrella sways in the rain, and leaves the ground under it dry.
 pub(crate) fn rain() -> GltfBuilder {
-    let mut stage = floored(4.2, [0.025, 0.028, 0.034], 0.3);
+    let mut stage = floored(3.6, [0.02, 0.026, 0.036]);
     let (cloth, metal) = (
         stage.material("Cloth", [0.6, 0.03, 0.03], 0.45, |it| it["doubleSided"] = true.into()),
         stage.matt("Metal", [0.2; 3]),
@@ -61,7 +61,7 @@ pub(crate) fn rain() -> GltfBuilder {
 
 pub(crate) fn fire() -> GltfBuilder {
     const SECONDS: f32 = 6.0;
-    let mut stage = floored(2.6, [0.035, 0.028, 0.022], 1.0);
+    let mut stage = floored(2.6, [0.035, 0.028, 0.022]);
     let (wood, stone) = (
         stage.matt("Charred wood", [0.035, 0.02, 0.012]),
         stage.matt("Stone", [0.12, 0.115, 0.11]),
@@ -97,7 +97,7 @@ pub(crate) fn fire() -> GltfBuilder {
 }
 
 pub(crate) fn explosion() -> GltfBuilder {
-    let mut stage = floored(9.0, [0.085, 0.07, 0.055], 1.0);
+    let mut stage = floored(9.0, [0.085, 0.07, 0.055]);
     let concrete = stage.matt("Concrete", [0.22, 0.22, 0.21]);
     let mut edits = vec![preset("explosion", "Explosion", [0.0; 3])];
     for (name, at, degrees) in

@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub(crate) fn gravel() -> GltfBuilder {
-    let mut stage = floored(2.8, [0.07, 0.075, 0.08], 0.9);
+    let mut stage = floored(2.8, [0.07, 0.075, 0.08]);
     let paint = stage.material("Paint", [0.75, 0.42, 0.02], 0.5, |_| ());
     let hopper = lathed(32, &[(0.3, 0.0), (0.3, 0.25), (0.62, 0.75), (0.0, 0.75)]);
     stage.object("Hopper", [0.0, 1.35, 0.0], 0.0, [(hopper, paint)]);
@@ -21,7 +21,7 @@ pub(crate) fn gravel() -> GltfBuilder {
 
 /// They fall from the surface of the tree's crown.
 pub(crate) fn leaves() -> GltfBuilder {
-    let mut stage = floored(7.0, [0.06, 0.085, 0.025], 1.0);
+    let mut stage = floored(7.0, [0.06, 0.085, 0.025]);
     let (bark, foliage) =
         (stage.matt("Bark", [0.07, 0.042, 0.025]), stage.matt("Foliage", [0.62, 0.2, 0.02]));
     let clumps = [
@@ -58,7 +58,7 @@ pub(crate) fn leaves() -> GltfBuilder {
 
 /// Its heat is keyed, so it melts, boils and freezes again.
 pub(crate) fn molecules() -> GltfBuilder {
-    let mut stage = floored(2.0, [0.07, 0.075, 0.08], 0.9);
+    let mut stage = floored(2.0, [0.07, 0.075, 0.08]);
     let steel = stage.matt("Steel", [0.5; 3]);
     let edge = |index: usize| {
         let [along, across, up] = [0, 1, 2].map(|turn| Vec3::AXES[(index / 4 + turn) % 3] * 0.9);
@@ -66,14 +66,14 @@ pub(crate) fn molecules() -> GltfBuilder {
         rod(middle - along, middle + along, [0.008; 2])
     };
     stage.object("Frame", [0.0, 0.9, 0.0], 0.0, [(joined((0..12).map(edge)), steel)]);
-    stage.camera([2.0, 2.0, 4.0], [0.0, 0.8, 0.0], 0.58);
+    stage.camera([2.0, 2.0, 4.0], [0.0, 0.75, 0.0], 0.64);
     let mut edits = vec![preset("molecules", "Molecules", [0.0; 3])];
     let (cold, hot) = ([0.1, 0.45, 0.95, 1.0], [0.95, 0.2, 0.06, 1.0]);
     for (time, heat, color) in [
         (0.0, 0.02, cold),
         (1.5, 0.05, cold),
         (5.5, 0.55, hot),
-        (8.0, 0.03, cold),
+        (8.5, 0.03, cold),
         (12.0, 0.01, cold),
     ] {
         edits.extend([

@@ -28,9 +28,9 @@ fn solid(node: &str) -> [Value; 2] {
 }
 
 /// A set with a round floor, whose top is at zero.
-fn floored(radius: f32, color: [f64; 3], roughness: f32) -> Set {
+fn floored(radius: f32, color: [f64; 3]) -> Set {
     let mut set = Set::new();
-    let material = set.material("Floor", color, roughness, |_| ());
+    let material = set.matt("Floor", color);
     let disc = crate::shapes::lathed(64, &[(radius, -0.05), (radius, 0.0), (0.0, 0.0)]);
     set.object("Floor", [0.0; 3], 0.0, [(disc, material)]);
     set

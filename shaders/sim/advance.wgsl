@@ -8,8 +8,8 @@ override SOURCE_STRIDE: u32 = 2u;
 @compute @workgroup_size(64)
 fn carry(@builtin(global_invocation_id) invocation: vec3u) {
     let item = item_of(invocation);
-    if item < span.count {
-        keep_state(span.first + item, state_at(before, span.source_first + item, SOURCE_STRIDE));
+    if item < given_span.count {
+        keep_state(given_span.first + item, state_at(before, given_span.source_first + item, SOURCE_STRIDE));
     }
 }
 
@@ -20,10 +20,7 @@ fn half_way(state: State) -> vec3f {
 // Lists what the others need to know of a particle, for the grid to sort.
 @compute @workgroup_size(64)
 fn list(@builtin(global_invocation_id) invocation: vec3u) {
-    let item = item_of(invocation);
-    if item >= span.count {
-        return;
-    }
+    let item = begin_item(invocation);
     let state = state_at(before, item, STRIDE);
     var first = bitcast<vec4u>(vec4f(half_way(state), 0.0));
     if BEHAVIOUR == GRAVEL {
@@ -81,7 +78,7 @@ fn moved(start: State, index: u32, begin: f32, seconds: f32) -> State {
         state.position.y += body;
     }
     let flight = fly(state, motion, radius, begin, seconds);
-    state.position = clamp(flight.position, vec3f(-1e9), vec3f(1e9));
+    state.position = flight.position;
     state.velocity = clamp(flight.velocity, vec3f(-1e6), vec3f(1e6));
 
     var full_speed = 1.0;
@@ -101,26 +98,23 @@ fn moved(start: State, index: u32, begin: f32, seconds: f32) -> State {
     }
     state.travelled += seconds * min(length(state.velocity) / full_speed, select(1.0, 3.0, BEHAVIOUR >= FLOCK));
 
-    if flight.killed {
-        state.life = min(max(start.age, 0.0) + flight.impact.w, max(start.age + law.seconds, 0.0));
-    }
+    let flown = seconds - flight.impact.w;
+    state.life = select(state.life, min(max(start.age, 0.0) + flown, max(start.age + law.seconds, 0.0)), flight.killed);
     if EVENTS && flight.impact.w >= 0.0 {
-        report(index, 0u, flight.impact.xyz, begin + flight.impact.w, flight.rebound, flight.touched);
+        report(index, 0u, flight.impact.xyz, begin + flown, flight.rebound, flight.touched);
     }
     return state;
 }
 
 @compute @workgroup_size(64)
 fn advance(@builtin(global_invocation_id) invocation: vec3u) {
-    let item = item_of(invocation);
-    if item >= span.count {
-        return;
-    }
+    let item = begin_item(invocation);
+    first_solid = around.solids[0];
     let index = span.first + item;
     var state = state_at(before, span.source_first + item, STRIDE);
     // Rounding must not put off a birth at the very end of the step.
     let age = select(state.age + law.seconds, 0.0, abs(state.age + law.seconds) < 1e-7);
-    if age >= 0.0 && state.age < state.life {
+    if (age >= 0.0) & (state.age < state.life) {
         let begin = clamp(-state.age, 0.0, law.seconds);
         let start = state.age;
         state = moved(state, index, begin, clamp(state.life - max(state.age, 0.0), 0.0, law.seconds - begin));

@@ -67,7 +67,7 @@ fn show(@builtin(global_invocation_id) invocation: vec3u) {
     let life = start.life;
     let weights = stops(select(look.middle, saturate(age / max(life, 1e-9)), life < FOREVER));
     let size = look.size * size_share(number, look.seed, look.size_variation) * dot(look.growth, weights);
-    let tint = 1.0 - look.color_variation * (0.6 * chance.x + vec3f(0.15, 0.4, 0.25) * chance.yzw);
+    let tint = (1.0 - 0.7 * look.color_variation * chance.x) * (1.0 - look.color_variation * chance.y * vec3f(0.0, 0.45, 0.7) * look.color_variation);
     let color = mat3x4f(look.colors[0], look.colors[1], look.colors[2]) * weights * vec4f(tint, 1.0);
 
     let exponents = (bitcast<vec3u>(position + velocity) >> vec3u(23u)) & vec3u(255u);

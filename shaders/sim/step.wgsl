@@ -82,8 +82,8 @@ struct Surroundings {
     solids: array<Solid, MOST_SOLIDS>,
 }
 
-@group(0) @binding(0) var<uniform> span: Span;
-@group(0) @binding(1) var<uniform> law: Law;
+@group(0) @binding(0) var<uniform> given_span: Span;
+@group(0) @binding(1) var<uniform> given_law: Law;
 @group(0) @binding(2) var before: Table;
 @group(0) @binding(3) var after: OutputTable;
 @group(0) @binding(4) var<uniform> around: Surroundings;
@@ -94,6 +94,19 @@ struct Surroundings {
 // For sub-emitters: each particle's impact and death, and a mark for each that happened.
 @group(0) @binding(9) var events: OutputTable;
 @group(0) @binding(10) var<storage, read_write> marks: array<u32>;
+
+// Lavapipe loads a uniform once for all its lanes only before the first branch, so each kernel starts
+// by copying what it uses most.
+var<private> span: Span;
+var<private> law: Law;
+var<private> first_solid: Solid;
+
+// An invocation past the end repeats the last item, since leaving early would be a branch.
+fn begin_item(invocation: vec3u) -> u32 {
+    span = given_span;
+    law = given_law;
+    return min(item_of(invocation), span.count - 1u);
+}
 
 const UP = vec3f(0.0, 1.0, 0.0);
 

@@ -6,6 +6,8 @@ override PLANES: u32 = 0u;
 override BLOCKS: u32 = 0u;
 override HOLLOWS: u32 = 0u;
 override MESHES: u32 = 0u;
+// Whether any of them moves in this step.
+override MOVING: bool = false;
 
 const MISSED = 2.0;
 // In units of `slack_at`.
@@ -40,16 +42,21 @@ fn slack_at(point: vec3f) -> f32 {
     return 5e-7 * (1.0 + largest(abs(point)));
 }
 
-fn earlier(known: Hit, found: Hit, wins: bool) -> Hit {
+fn chosen(known: Hit, found: Hit, wins: bool) -> Hit {
     return Hit(
         select(known.share, found.share, wins), select(known.normal, found.normal, wins), select(known.depth, found.depth, wins),
         select(known.velocity, found.velocity, wins), select(known.finish, found.finish, wins),
     );
 }
 
-fn hit_on(solid: Solid, path: Path, share: f32, normal: vec3f, depth: f32) -> Hit {
-    let velocity = move_point(solid.flow, mix(path.start, path.end, share));
-    return Hit(share, normal, depth, velocity, vec3f(solid.bounce, solid.friction, solid.kills));
+fn earlier(known: Hit, found: Hit) -> Hit {
+    return chosen(known, found, found.share < known.share);
+}
+
+// It is missed unless it is deeper than `slack`.
+fn hit_on(solid: Solid, path: Path, share: f32, normal: vec3f, depth: f32, slack: f32) -> Hit {
+    let velocity = select(vec3f(0.0), move_point(solid.flow, mix(path.start, path.end, share)), MOVING);
+    return Hit(select(MISSED, share, depth > slack), normal, depth, velocity, vec3f(solid.bounce, solid.friction, solid.kills));
 }
 
 // Where a gap that changes evenly closes.
@@ -57,17 +64,17 @@ fn closing(gaps: vec2f) -> f32 {
     return saturate(gaps.x / max(gaps.x - gaps.y, 1e-20));
 }
 
-fn sweep_plane(solid: Solid, path: Path, known: Hit) -> Hit {
-    let first = mix(solid.start.y, solid.end.y, path.during.x);
-    let last = mix(solid.start.y, solid.end.y, path.during.y);
+fn sweep_plane(solid: Solid, path: Path) -> Hit {
+    let first = select(solid.end.y, mix(solid.start.y, solid.end.y, path.during.x), MOVING);
+    let last = select(solid.end.y, mix(solid.start.y, solid.end.y, path.during.y), MOVING);
     let slack = slack_at(path.start) + 5e-7 * abs(last.w);
     let gaps = vec2f(dot(first, vec4f(path.start, 1.0)), dot(last, vec4f(path.end, 1.0))) - (path.radius + SKIN * slack);
-    let share = closing(gaps);
-    return earlier(known, hit_on(solid, path, share, solid.end.y.xyz, -gaps.y), gaps.y < -slack && share < known.share);
+    return hit_on(solid, path, closing(gaps), solid.end.y.xyz, -gaps.y, slack);
 }
 
 fn local_point(solid: Solid, point: vec3f, when: f32) -> vec3f {
-    return mix(move_point(solid.start, point), move_point(solid.end, point), when);
+    let last = move_point(solid.end, point);
+    return select(last, mix(move_point(solid.start, point), last, when), MOVING);
 }
 
 fn world_vector(solid: Solid, local: vec3f) -> vec3f {
@@ -86,7 +93,7 @@ fn distance_to(solid: Solid, local: vec3f) -> vec4f {
 
 // A convex solid lies behind each of its tangent planes, so going as far as the nearest one never
 // oversteps. Each such move is a step of Newton's method.
-fn sweep_block(solid: Solid, path: Path, known: Hit) -> Hit {
+fn sweep_block(solid: Solid, path: Path) -> Hit {
     let start = local_point(solid, path.start, path.during.x);
     let chord = local_point(solid, path.end, path.during.y) - start;
     let slack = slack_at(path.start) + slack_at(start);
@@ -102,18 +109,18 @@ fn sweep_block(solid: Solid, path: Path, known: Hit) -> Hit {
         }
         share += (1.0 - share) * closing(vec2f(gap, -depth));
     }
-    return earlier(known, hit_on(solid, path, share, world_vector(solid, near.xyz), depth), depth > slack && share < known.share);
+    return hit_on(solid, path, share, world_vector(solid, near.xyz), depth, slack);
 }
 
 // A path that ends inside a convex solid has stayed inside it.
-fn sweep_hollow(solid: Solid, path: Path, known: Hit) -> Hit {
+fn sweep_hollow(solid: Solid, path: Path) -> Hit {
     let start = local_point(solid, path.start, path.during.x);
     let end = local_point(solid, path.end, path.during.y);
     let slack = slack_at(path.start) + slack_at(start);
     let depth = distance_to(solid, end).w + path.radius + SKIN * slack;
     let outward = distance_to(solid, end).xyz;
     let share = closing(vec2f(dot(outward, end - start) - depth, -depth));
-    return earlier(known, hit_on(solid, path, share, -world_vector(solid, outward), depth), depth > slack && share < known.share);
+    return hit_on(solid, path, share, -world_vector(solid, outward), depth, slack);
 }
 
 // The weights of the corners for the foot of a point, and how far that is inside the edges.
@@ -166,8 +173,8 @@ fn sweep_triangle(start: mat3x3f, motion: mat3x3f, path: Path) -> Hit {
     let reach = path.radius + skin;
 
     let turn = distance(normals[0], normals[1]);
-    let touch = share_at(reach, first, last, path, side, gaps, turn > 0.0);
-    let graze = share_at(skin, first, last, path, side, gaps, turn > 0.0);
+    let touch = share_at(reach, first, last, path, side, gaps, MOVING && turn > 0.0);
+    let graze = share_at(skin, first, last, path, side, gaps, MOVING && turn > 0.0);
     let crossing = graze + (1.0 - graze) * closing(vec2f(min(skin, gaps.x), gaps.y));
     let at_touch = foot_in(first + (last - first) * touch, mix(path.start, path.end, touch));
     let at_crossing = foot_in(first + (last - first) * crossing, mix(path.start, path.end, crossing));
@@ -209,7 +216,7 @@ fn sweep_mesh(mesh: u32, solid: Solid, path: Path, known: Hit) -> Hit {
         var hit = sweep_triangle(start, corners_at(surfaces, sections, corners, 1u) - start, path);
         hit.finish = vec3f(solid.bounce, solid.friction, solid.kills);
         let wins = found != 0u && (hit.share < best.share || (hit.share == best.share && found < best_triangle));
-        best = earlier(best, hit, wins);
+        best = chosen(best, hit, wins);
         best_triangle = select(best_triangle, found, wins);
     }
     return best;
@@ -217,14 +224,17 @@ fn sweep_mesh(mesh: u32, solid: Solid, path: Path, known: Hit) -> Hit {
 
 fn sweep(path: Path) -> Hit {
     var hit = Hit(MISSED, UP, 0.0, vec3f(0.0), vec3f(0.0));
-    for (var index = 0u; index < PLANES; index++) {
-        hit = sweep_plane(around.solids[index], path, hit);
+    if PLANES > 0u {
+        hit = sweep_plane(first_solid, path);
+    }
+    for (var index = 1u; index < PLANES; index++) {
+        hit = earlier(hit, sweep_plane(around.solids[index], path));
     }
     for (var index = 0u; index < BLOCKS; index++) {
-        hit = sweep_block(around.solids[PLANES + index], path, hit);
+        hit = earlier(hit, sweep_block(around.solids[PLANES + index], path));
     }
     for (var index = 0u; index < HOLLOWS; index++) {
-        hit = sweep_hollow(around.solids[PLANES + BLOCKS + index], path, hit);
+        hit = earlier(hit, sweep_hollow(around.solids[PLANES + BLOCKS + index], path));
     }
     for (var index = 0u; index < MESHES; index++) {
         hit = sweep_mesh(index, around.solids[PLANES + BLOCKS + HOLLOWS + index], path, hit);

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use crate::{clock::Step, particles::Cloud, script::Script};
 
 /// A step counts as cached if a checkpoint is fewer than this many before it.
-pub(crate) const NEAR: Step = 8;
+pub(crate) const NEAR: Step = 16;
 /// What a checkpoint counts for at least, for the driver's own records.
 const OVERHEAD: u64 = 16 << 10;
 

@@ -35,6 +35,12 @@ pub(crate) struct Sweep {
     collides: bool,
 }
 
+impl Sweep {
+    pub(crate) fn moves(&self) -> bool {
+        self.ends[0].1 != self.ends[1].1
+    }
+}
+
 impl Hash for Sweep {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.ends[0].1, self.ends[1].1, self.collides).hash(state);

@@ -173,6 +173,9 @@ impl Advance<'_> {
                 ("BEHAVIOUR", cue.behaviour as u32),
                 ("STRIDE", self.cloud.stride),
                 ("EVENTS", self.events.is_some().into()),
+                ("MOVING", cue.colliders.move_at_all().into()),
+                ("ROUGH", cue.colliders.are_rough().into()),
+                ("QUADRATIC", cue.forces.may_be_quadratic().into()),
             ])
             .collect()
     }

@@ -112,6 +112,17 @@ impl Colliders {
         }
         all
     }
+
+    pub(super) fn move_at_all(&self) -> bool {
+        let moves = |Bits(it): &Bits<Moving>| {
+            it.rotations[0] != it.rotations[1] || it.origins[0] != it.origins[1]
+        };
+        self.lists.iter().flatten().any(moves) || self.meshes.iter().any(Sweep::moves)
+    }
+
+    pub(super) fn are_rough(&self) -> bool {
+        self.lists.iter().flatten().any(|solid| solid.0.finish.y > 0.0)
+    }
 }
 
 impl Moving {

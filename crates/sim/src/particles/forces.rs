@@ -121,4 +121,8 @@ impl Forces {
         }
         Self { even: Bits(sum), lists }
     }
+
+    pub(super) fn may_be_quadratic(&self) -> bool {
+        self.even.0.quadratic > 0.0 || !self.lists[0].is_empty()
+    }
 }

@@ -139,8 +139,8 @@ fn nothing_passes_a_flat_box_or_leaves_a_hollow_solid() {
     set.turn(wall, Quat::from_rotation_z(FRAC_PI_2));
     assert!(least(&set.run()(1.0), |it| it.position.x) > 0.0);
 
-    let reaches: [(Solid, fn(Vec3) -> f32); 3] = [
-        (Solid::Sphere, Vec3::length),
+    let reaches = [
+        (Solid::Sphere, Vec3::length as fn(Vec3) -> f32),
         (Solid::Box, |at| at.abs().max_element()),
         (Solid::Capsule, |at| at.distance(Vec3::Y * at.y.clamp(-0.5, 0.5))),
     ];

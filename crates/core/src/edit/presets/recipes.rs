@@ -128,7 +128,7 @@ impl Preset {
             Self::Gravel => vec![
                 piece!(Emitter "" Origin: O::Box, Extent: [0.36, 0.1, 0.36], Rate: 220, Duration: 6, Lifetime: 0, Direction: [0.0, -1.0, 0.0],
                     Spread: 0.05, Speed: 1.5, Behaviour: B::Gravel, Substeps: 12, Bounce: 0.1, Friction: 0.9, Size: 0.1, SizeVariation: 0.4,
-                    Growth: [1.1; 3], ColorVariation: 0.7, Spin: 12)
+                    Growth: [1.1; 3], ColorVariation: 0.6, Spin: 12)
                 .raised(1.5)
                 .shown_as(Figure::Stone),
             ],
@@ -253,8 +253,8 @@ fn explosion() -> Vec<Piece> {
             SpeedVariation: 0.8, Drag: 1.6, Drawing: D::Streaks, Size: 0.014, Brightness: 6)
         .colored(COOLING),
         piece!(Emitter "debris" Rate: 0, Burst: 90, Start: START, Lifetime: 0, Spread: 1.1, Speed: 8, SpeedVariation: 0.6, Drag: 0.3, Bounce: 0.3,
-            Friction: 0.7, Size: 0.16, SizeVariation: 0.7, ColorVariation: 0.8, Spin: 10)
-        .shown_as(Figure::Stone),
+            Friction: 0.7, Size: 0.16, SizeVariation: 0.7, ColorVariation: 0.6, Spin: 10)
+        .shown_as(Figure::Stone).fading([0.35; 3], [1.0; 3]),
         piece!(Force "swirls" Field: F::Turbulence, Strength: 1.6, Eddies: 1.2),
     ]
 }
