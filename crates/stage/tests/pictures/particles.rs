@@ -358,3 +358,34 @@ fn a_flame_is_drawn_out_along_its_velocity_and_keeps_its_light() {
     assert!(still.at(0.6, 0.0).x > 0.0 && rising.at(0.6, 0.0).x == 0.0);
     assert!((rising.light() / still.light() - 1.0).abs() < 0.03);
 }
+
+#[test]
+fn a_canvas_that_is_kept_follows_the_eye_the_particles_and_edits_to_a_model() {
+    let mut set = Set::black();
+    let emitter = plank(&mut set);
+    set.emit(emitter, &[particle([0.0, 1.0, 0.0], 2.0, RED)]);
+    let puffs = [(1.0, RED), (-1.0, BLUE)].map(|(z, color)| particle([0.0, -1.0, z], 1.0, color));
+    set.emit(drawn_as(Drawing::Smoke), &puffs);
+    let (gpu, renderer) = &mut *STUDIO.lock().unwrap_or_else(PoisonError::into_inner);
+    let (mut stage, mut canvas) = (set.stage(gpu), Canvas::default());
+    let output = Output { size: [SIDE; 2], pixels_per_point: 1.0, quality: Quality::Draft };
+    let mut shoot = |stage: &mut Stage, view: &View| {
+        Photo(stage.photograph(renderer, &mut canvas, view, output).unwrap())
+    };
+    let first = shoot(&mut stage, &set.view);
+    first.assert(0.0, 1.8, Vec3::ZERO);
+    assert!(first.at(0.0, -1.0).x > 0.8);
+
+    let mut behind = set.view.clone();
+    (behind.eye.position, behind.eye.rotation) = (Vec3::Z * -5.0, Quat::from_rotation_y(PI));
+    assert!(shoot(&mut stage, &behind).at(0.0, -1.0).z > 0.8);
+
+    let square = json!({"op": "set-value", "node": 1, "property": "scale", "value": [6, 6, 1]});
+    let square = serde_json::from_value(square).unwrap();
+    stage.edit(|document, stale| document.apply(&[square], stale)).0.unwrap();
+    shoot(&mut stage, &set.view).assert(0.0, 1.8, Vec3::X);
+
+    set.swarms[1].2.remove(0);
+    set.show_swarms(gpu, &mut stage);
+    assert!(shoot(&mut stage, &set.view).at(0.0, -1.0).z > 0.8);
+}
