@@ -83,6 +83,8 @@ fn meshes_are_given_roles_whose_settings_are_changed_keyed_undone_and_saved() {
     assert!(desk.chosen("Source") == "Its own mesh" && !desk.has(Role::SpinButton, "Radius"));
     desk.choose("Born from", "Sphere");
     assert!(desk.has(Role::SpinButton, "Radius") && !desk.has(Role::ComboBox, "Source"));
+    desk.point_at(desk.rect(Role::SpinButton, "Radius").left_center() - vec2(30.0, 0.0));
+    desk.until("its name explains it", |desk| desk.says(Setting::Radius.entry().help));
     desk.enter("Radius", "0,25 m");
     desk.enter("Burst", "7.4");
     desk.enter("Shorter by", "5");
