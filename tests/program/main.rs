@@ -6,6 +6,7 @@ mod editor;
 mod edits;
 mod light;
 mod particles;
+mod presets;
 mod render;
 mod scenery;
 #[cfg(target_os = "linux")]

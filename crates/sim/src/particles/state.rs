@@ -10,7 +10,7 @@ use inbetween_gpu::Table;
 use super::Stop;
 use crate::clock::{self, Step};
 
-/// Every adapter can hold a table and a grid of so many.
+/// Every adapter can hold a table of so many.
 pub(super) const MOST_PARTICLES: u64 = 1 << 24;
 
 #[derive(Clone, Debug, Default)]
