@@ -2,6 +2,8 @@
 // method: second order, and with no drift in energy.
 
 override EVENTS: bool = false;
+// Whether one dispatch may take several substeps, with nothing stored between them.
+override REPEATS: bool = false;
 // Of the table that `carry` reads.
 override SOURCE_STRIDE: u32 = 2u;
 
@@ -106,22 +108,40 @@ fn moved(start: State, index: u32, begin: f32, seconds: f32) -> State {
     return state;
 }
 
+fn after_substep(start: State, index: u32) -> State {
+    var state = start;
+    // Rounding must not put off a birth at the very end of the step.
+    let age = select(start.age + law.seconds, 0.0, abs(start.age + law.seconds) < 1e-7);
+    if (age >= 0.0) & (start.age < start.life) {
+        let begin = clamp(-start.age, 0.0, law.seconds);
+        state = moved(start, index, begin, clamp(start.life - max(start.age, 0.0), 0.0, law.seconds - begin));
+        if EVENTS && age >= state.life {
+            report(index, 1u, state.position, state.life - start.age, state.velocity, UP);
+        }
+    }
+    state.age = age;
+    return state;
+}
+
 @compute @workgroup_size(64)
 fn advance(@builtin(global_invocation_id) invocation: vec3u) {
     let item = begin_item(invocation);
     first_solid = around.solids[0];
     let index = span.first + item;
     var state = state_at(before, span.source_first + item, STRIDE);
-    // Rounding must not put off a birth at the very end of the step.
-    let age = select(state.age + law.seconds, 0.0, abs(state.age + law.seconds) < 1e-7);
-    if (age >= 0.0) & (state.age < state.life) {
-        let begin = clamp(-state.age, 0.0, law.seconds);
-        let start = state.age;
-        state = moved(state, index, begin, clamp(state.life - max(state.age, 0.0), 0.0, law.seconds - begin));
-        if EVENTS && age >= state.life {
-            report(index, 1u, state.position, state.life - start, state.velocity, UP);
+    if REPEATS {
+        // The item adds nothing, but keeps lavapipe from compiling the loop anew for each length.
+        var left = span.repeats + (item >> 31u);
+        loop {
+            state = after_substep(state, index);
+            span.substep++;
+            left--;
+            continuing {
+                break if left == 0u;
+            }
         }
+    } else {
+        state = after_substep(state, index);
     }
-    state.age = age;
     keep_state(index, state);
 }

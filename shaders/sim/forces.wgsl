@@ -56,7 +56,8 @@ fn felt_at(point: vec3f) -> Felt {
     }
     for (var index = 0u; index < EDDIES; index++) {
         let field = around.fields[PATCHES + index];
-        felt.acceleration += eddies((point - field.centre) * field.numbers.y, field.numbers.z) * field.numbers.x * fade(field, point);
+        let phase = field.numbers.z * f32(span.substep) * law.seconds;
+        felt.acceleration += eddies((point - field.centre) * field.numbers.y, phase) * field.numbers.x * fade(field, point);
     }
     for (var index = 0u; index < CENTRES; index++) {
         felt.acceleration += central(around.fields[PATCHES + EDDIES + index], point);

@@ -90,5 +90,5 @@ fn molecules_push(here: vec3f) -> vec3f {
 // Langevin's kicks, which put back what drag takes at the set temperature.
 fn heat_kick(number: u32, drag: f32, seconds: f32) -> vec3f {
     let variance = law.heat * (1.0 - exp(-2.0 * drag * seconds));
-    return (draw(number, law.seed, span.salt).xyz - 0.5) * sqrt(12.0 * max(variance, 0.0));
+    return (draw(number, law.seed, bitcast<u32>(span.substep) ^ 0x40000000u).xyz - 0.5) * sqrt(12.0 * max(variance, 0.0));
 }

@@ -19,10 +19,11 @@ struct Span {
     // How many the emitter has, and the number of its first.
     total: u32,
     number: u32,
-    // Differs on every substep.
-    salt: u32,
+    // Counted from time 0.
+    substep: i32,
     // The shares of the step at which the substep starts and ends.
     shares: vec2f,
+    repeats: u32,
 }
 
 // The emitter's settings, with the forces that are the same everywhere.

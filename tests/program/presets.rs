@@ -21,14 +21,24 @@ fn every_preset_of_particles_gives_some_at_once_with_no_notice() {
     let folder = Folder::new();
     folder.run("example empty -o empty.glb");
     for preset in Preset::ALL.iter().filter(|it| matches!(it.group(), "Particles" | "Flocks")) {
-        std::fs::write(folder.path("add.jsonl"), json!({"op": "add-preset", "preset": preset}).to_string()).unwrap();
+        std::fs::write(
+            folder.path("add.jsonl"),
+            json!({"op": "add-preset", "preset": preset}).to_string(),
+        )
+        .unwrap();
         folder.run("edit empty.glb --script add.jsonl -o added.glb");
         let output = folder.command("pose added.glb --time 1").output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stderr), "", "{preset:?}");
         let line: Value = serde_json::from_slice(&output.stdout).unwrap();
         for swarm in line["particles"].as_array().unwrap() {
-            let heights = Vec::from_iter(swarm["positions"].as_array().unwrap().iter().map(|at| at[1].as_f64().unwrap()));
-            assert!(heights.iter().any(|height| (-0.01..10.0).contains(height)), "{preset:?}, node {}", swarm["node"]);
+            let heights = Vec::from_iter(
+                swarm["positions"].as_array().unwrap().iter().map(|at| at[1].as_f64().unwrap()),
+            );
+            assert!(
+                heights.iter().any(|height| (-0.01..10.0).contains(height)),
+                "{preset:?}, node {}",
+                swarm["node"]
+            );
         }
         assert_ne!(line["particles"], json!([]));
     }
@@ -49,7 +59,9 @@ fn an_example_is_the_same_in_another_process_that_goes_backwards_with_no_checkpo
 #[test]
 fn the_simulated_benchmarks_report_their_outcome() {
     let folder = Folder::new();
-    let run = |job: &str| serde_json::from_str::<Value>(&folder.run(&format!("bench {job} --json"))).unwrap();
+    let run = |job: &str| {
+        serde_json::from_str::<Value>(&folder.run(&format!("bench {job} --json"))).unwrap()
+    };
     let (particles, boids) = (run("particles 1000"), run("boids 1000"));
     assert_eq!((&particles["size"], &particles["escaped"]), (&json!(1000), &json!(0)));
     // Drag alone leaves exp(-1) of the first 1 m/s across, and the bounces are nearly over.

@@ -16,6 +16,8 @@ use serde_json::{Value, json};
 use super::{Outcome, clock::Cost};
 
 const FRAMES: u32 = 60;
+/// Further frames that are asked for one at a time, as playing does.
+const PLAYED: u32 = 16;
 
 /// The side of the lattice that holds some points.
 fn side(count: u32) -> u32 {
@@ -120,6 +122,11 @@ fn run(
 
     let (last, checkpoints) =
         (simulator.simulate(&document, 0, &moment(frames))?, simulator.bytes());
+    let played = Cost::of(|| {
+        (1..=PLAYED).try_for_each(|frame| {
+            simulator.catch_up(&document, 0, &moment(frames + frame), &mut |_| true).map(drop)
+        })
+    })?;
     drop(simulator);
     let all = last.swarms[0].read(&gpu)?;
     let mean = |of: fn(&Particle) -> f32| {
@@ -129,6 +136,8 @@ fn run(
     details["mean_height"] = mean(|it| it.position.y).into();
     details["mean_speed"] = mean(|it| it.velocity.length()).into();
     details["checkpoints_mb"] = (checkpoints >> 20).into();
+    details["cpu_per_played_frame_ms"] =
+        played.cpu.map(|cpu| 1000.0 * cpu / f64::from(PLAYED)).into();
     details["adapter"] = gpu.name().into();
     Ok((cost, Some(frames), details))
 }

@@ -24,6 +24,12 @@ impl State {
         self.clouds.iter().map(|cloud| cloud.bytes() + OVERHEAD).sum()
     }
 
+    /// The steps from one checkpoint to the next. Keeping a state costs fresh memory for the next, so
+    /// the larger they are the fewer are kept.
+    pub(crate) fn spacing(&self) -> Step {
+        (self.bytes() >> 20).next_power_of_two().min(NEAR as u64) as Step
+    }
+
     pub(crate) fn is_right_for(&self, script: &Script) -> bool {
         script.known_digest(self.step) == Some(self.digest)
     }
@@ -75,11 +81,12 @@ impl Checkpoints {
         changed
     }
 
-    /// Keeping a state costs fresh memory for the next, so the larger they are the fewer are kept.
     pub(crate) fn offer(&mut self, script: &Script, state: &Arc<State>) {
         let (bytes, key) = (state.bytes(), (state.step, state.digest));
-        let spacing = (bytes >> 20).next_power_of_two().min(NEAR as u64) as Step;
-        if state.step % spacing == 0 && bytes <= self.budget && !self.states.contains_key(&key) {
+        if state.step % state.spacing() == 0
+            && bytes <= self.budget
+            && !self.states.contains_key(&key)
+        {
             (self.bytes, self.arrivals) = (self.bytes + bytes, self.arrivals + 1);
             self.states.insert(key, (state.clone(), self.arrivals));
             self.trim(script);

@@ -48,17 +48,35 @@ impl History {
         })
     }
 
+    /// Takes one step, or where they can be taken at once, all up to the next checkpoint or `last`.
     fn step(
         &mut self,
         work: &mut Work,
         script: &mut Script,
         before: &State,
+        last: Step,
     ) -> Result<Arc<State>, SimError> {
-        let (step, solver) =
-            (before.step + 1, self.solver.take().map_or_else(|| Solver::new(&work.gpu), Ok)?);
-        let cues = script.cues(step);
-        let clouds =
-            self.solver.insert(solver).step(work, &script.document, step, &cues, &before.clouds);
+        let solver = self.solver.take().map_or_else(|| Solver::new(&work.gpu), Ok)?;
+        let (mut step, mut steps) = (before.step + 1, vec![script.cues(before.step + 1)]);
+        while step < last && step % before.spacing() != 0 {
+            let next = script.cues(step + 1);
+            if !steps[0]
+                .iter()
+                .zip(&next)
+                .all(|(cue, next)| cue.runs_on_into(next, steps.len() + 1))
+            {
+                break;
+            }
+            steps.push(next);
+            step += 1;
+        }
+        let clouds = self.solver.insert(solver).step(
+            work,
+            &script.document,
+            before.step + 1,
+            &steps,
+            &before.clouds,
+        );
         work.end_round()?;
         let state = Arc::new(State {
             step,
@@ -86,7 +104,7 @@ impl History {
             if state.step >= step || !go_on(state.step) {
                 return Ok(state);
             }
-            state = self.step(work, script, &state)?;
+            state = self.step(work, script, &state, step)?;
         }
     }
 
@@ -112,7 +130,7 @@ impl History {
             return Ok(false);
         }
         let before = self.nearest(script, filled);
-        let state = self.step(work, script, &before)?;
+        let state = self.step(work, script, &before, last)?;
         (self.filled, self.frontier) = (Some(filled.max(state.step)), Some(state));
         Ok(true)
     }

@@ -1,6 +1,6 @@
 //! Launching the substeps of one emitter. Shader side: `step.wgsl` and `advance.wgsl`.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use bytemuck::{Pod, Zeroable};
 use inbetween_core::Behaviour;
@@ -30,21 +30,34 @@ struct Span {
     count: u32,
     total: u32,
     number: u32,
-    salt: u32,
+    substep: i32,
     shares: [f32; 2],
+    repeats: u32,
 }
 
-/// Some of the particles, and where they are before a substep.
-struct Run {
-    table: Arc<Table>,
-    stride: u32,
-    span: Span,
+/// Particles as they are at the start of a step.
+pub(super) struct Group {
+    pub(super) table: Arc<Table>,
+    pub(super) stride: u32,
+    pub(super) numbers: Range<u64>,
+    pub(super) step: Step,
+}
+
+impl Group {
+    pub(super) fn kept(cloud: &Cloud, step: Step) -> Option<Self> {
+        Some(Self {
+            table: cloud.table.clone()?,
+            stride: cloud.stride,
+            numbers: cloud.numbers(),
+            step,
+        })
+    }
 }
 
 pub(super) struct Advance<'a> {
     pub(super) cue: &'a Cue,
+    /// The last that is taken, and who is there after it.
     pub(super) step: Step,
-    /// Who is there after the step.
     pub(super) cloud: &'a Cloud,
     pub(super) blanks: &'a Blanks,
     pub(super) surfaces: &'a Table,
@@ -53,12 +66,7 @@ pub(super) struct Advance<'a> {
 }
 
 impl Advance<'_> {
-    pub(super) fn run(
-        &self,
-        work: &mut Work,
-        before: &Cloud,
-        newborn: Option<Arc<Table>>,
-    ) -> Result<Arc<Table>, Stop> {
+    pub(super) fn run(&self, work: &mut Work, mut groups: Vec<Group>) -> Result<Arc<Table>, Stop> {
         let (cue, cloud) = (self.cue, self.cloud);
         let fields = Vec::from_iter(cue.forces.lists.iter().flatten().map(|field| field.0));
         if fields.len() > MOST_FIELDS {
@@ -66,20 +74,13 @@ impl Advance<'_> {
         } else if cue.colliders.lists.iter().flatten().count() > MOST_SOLIDS {
             return Err(Stop::Crowded(MOST_SOLIDS, "colliders"));
         }
-        let old = before.table.clone().filter(|_| cloud.kept() > 0).map(|table| Run {
-            table,
-            stride: before.stride,
-            span: Span { source_first: cloud.left, count: cloud.kept(), ..self.whole() },
-        });
-        let new = newborn.map(|table| Run {
-            table,
-            stride: cloud.stride,
-            span: Span { first: cloud.kept(), count: cloud.born, ..self.whole() },
-        });
-        let mut runs = Vec::from_iter(old.into_iter().chain(new));
-        let is_in_place = runs.len() == 1 && runs[0].span.source_first == 0;
-        if runs[0].stride != cloud.stride || (cue.search_radius().is_some() && !is_in_place) {
-            runs = vec![self.joined(work, &runs)?];
+        groups.retain(|group| group.numbers.end > cloud.first);
+        let is_in_place = groups[0].numbers == cloud.numbers();
+        if groups[0].stride != cloud.stride {
+            groups[0] = self.joined(work, &groups[..1])?;
+        }
+        if cue.search_radius().is_some() && !is_in_place {
+            groups = vec![self.joined(work, &groups)?];
         }
 
         let (law, constants) = (work.gpu.uniform(&cue.law.0)?, self.constants());
@@ -88,7 +89,9 @@ impl Advance<'_> {
             + 20 * cue.colliders.meshes.len() as u32
             + fields.len() as u32;
         let mut around: Option<(Vec<Solid>, wgpu::Buffer)> = None;
-        for substep in 0..cue.substeps {
+        // Storing a particle costs more than moving it, so several steps are one pass where they can be.
+        let is_one_pass = groups[0].step < self.step;
+        for substep in 0..if is_one_pass { 1 } else { cue.substeps } {
             let shares = [substep, substep + 1].map(|end| end as f32 / cue.substeps as f32);
             let solids = Vec::from_iter(
                 cue.colliders.lists.iter().flatten().map(|solid| solid.0.during(shares)),
@@ -101,26 +104,33 @@ impl Advance<'_> {
                 |(_, buffer)| Ok(buffer),
             )?;
             let around = &around.insert((solids, buffer)).1;
-            let neighbours = self.neighbours(work, &runs[0].table, &law)?;
+            let neighbours = self.neighbours(work, &groups[0].table, &law)?;
             let [grid, starts, sorted] =
                 neighbours.as_ref().unwrap_or(&self.blanks.neighbours).bound();
             let after = self.table(work)?;
-            let salt = ((self.step as u32).wrapping_mul(128) + substep) | 1 << 31;
-            for run in &runs {
-                for skipped in (0..run.span.count).step_by(work.slice(cost) as usize) {
-                    let count = work.slice(cost).min(run.span.count - skipped);
+            for group in &groups {
+                let repeats = if is_one_pass {
+                    (self.step + 1 - group.step) as u32 * cue.substeps
+                } else {
+                    1
+                };
+                let substep = (group.step - 1) * cue.substeps as i32 + substep as i32;
+                let (whole, cost) = (
+                    Span { substep, shares, repeats, ..self.span(group) },
+                    cost * repeats.div_ceil(2),
+                );
+                for skipped in (0..whole.count).step_by(work.slice(cost) as usize) {
+                    let count = work.slice(cost).min(whole.count - skipped);
                     let span = Span {
-                        source_first: run.span.source_first + skipped,
-                        first: run.span.first + skipped,
+                        source_first: whole.source_first + skipped,
+                        first: whole.first + skipped,
                         count,
-                        salt,
-                        shares,
-                        ..run.span
+                        ..whole
                     };
                     let bound = [
                         Bound::Uniform(&work.gpu.uniform(&span)?),
                         Bound::Uniform(&law),
-                        Bound::Table(&run.table),
+                        Bound::Table(&group.table),
                         Bound::Output(&after),
                         Bound::Uniform(around),
                         Bound::Sampled(self.surfaces),
@@ -142,9 +152,23 @@ impl Advance<'_> {
                     )?;
                 }
             }
-            runs = vec![Run { table: after, stride: cloud.stride, span: self.whole() }];
+            groups = vec![Group {
+                table: after,
+                stride: cloud.stride,
+                numbers: cloud.numbers(),
+                step: self.step,
+            }];
         }
-        Ok(runs.remove(0).table)
+        Ok(groups.remove(0).table)
+    }
+
+    /// Those of a group that are still there.
+    fn span(&self, group: &Group) -> Span {
+        let first = group.numbers.start.max(self.cloud.first);
+        let [source_first, first, count] =
+            [first - group.numbers.start, first - self.cloud.first, group.numbers.end - first]
+                .map(|it| it as u32);
+        Span { source_first, first, count, ..self.whole() }
     }
 
     fn whole(&self) -> Span {
@@ -173,6 +197,7 @@ impl Advance<'_> {
                 ("BEHAVIOUR", cue.behaviour as u32),
                 ("STRIDE", self.cloud.stride),
                 ("EVENTS", self.events.is_some().into()),
+                ("REPEATS", (cue.can_repeat() && self.events.is_none()).into()),
                 ("MOVING", cue.colliders.move_at_all().into()),
                 ("ROUGH", cue.colliders.are_rough().into()),
                 ("QUADRATIC", cue.forces.may_be_quadratic().into()),
@@ -180,24 +205,23 @@ impl Advance<'_> {
             .collect()
     }
 
-    fn joined(&self, work: &mut Work, runs: &[Run]) -> Result<Run, GpuError> {
-        let table = self.table(work)?;
-        for run in runs {
-            let constants = &[("STRIDE", self.cloud.stride), ("SOURCE_STRIDE", run.stride)];
+    /// The first groups, in their places in one table.
+    fn joined(&self, work: &mut Work, groups: &[Group]) -> Result<Group, GpuError> {
+        let (table, stride, mut numbers) =
+            (self.table(work)?, self.cloud.stride, self.cloud.numbers());
+        for group in groups {
+            let (span, constants) =
+                (self.span(group), &[("STRIDE", stride), ("SOURCE_STRIDE", group.stride)]);
             let bound = [
-                Bound::Uniform(&work.gpu.uniform(&run.span)?),
+                Bound::Uniform(&work.gpu.uniform(&span)?),
                 Bound::Unused,
-                Bound::Table(&run.table),
+                Bound::Table(&group.table),
                 Bound::Output(&table),
             ];
-            work.run(
-                Kernel { shader: ADVANCE, entry: "carry", constants },
-                &bound,
-                run.span.count,
-                1,
-            )?;
+            work.run(Kernel { shader: ADVANCE, entry: "carry", constants }, &bound, span.count, 1)?;
+            numbers.end = group.numbers.end;
         }
-        Ok(Run { table, stride: self.cloud.stride, span: self.whole() })
+        Ok(Group { table, stride, numbers, step: groups[0].step })
     }
 
     fn neighbours(

@@ -13,10 +13,13 @@ use super::{births::Births, colliders::Colliders, forces::Forces};
 use crate::{
     clock::{self, Step},
     script::{Script, actor},
+    surfaces::digest,
 };
 
 /// Lennard-Jones forces end at this many sizes, where they are 2% of their strongest pull.
 const CUT_OFF: f32 = 2.2;
+
+const MOST_REPEATS: usize = 16;
 
 /// A value that hashes as its bytes.
 #[derive(Clone, Copy, Debug)]
@@ -133,6 +136,25 @@ impl Cue {
 
     pub(super) fn stride(&self) -> u32 {
         if self.turns { 4 } else { 2 }
+    }
+
+    /// Whether each particle could go through several steps by itself, in a loop that is short enough for any driver.
+    pub(super) fn can_repeat(&self) -> bool {
+        let solids = self.colliders.lists.iter().flatten().count();
+        let is_plain =
+            self.colliders.meshes.is_empty() && solids <= 8 && !self.colliders.move_at_all();
+        is_plain && self.search_radius().is_none() && self.births.follows.is_none()
+    }
+
+    /// Whether a later step can be taken in the same dispatch, which then has so many `steps`.
+    pub(crate) fn runs_on_into(&self, later: &Self, steps: usize) -> bool {
+        let motion = |it: &Self| {
+            digest((it.behaviour, it.turns, it.substeps, &it.law, &it.forces, &it.colliders))
+        };
+        steps * self.substeps as usize <= MOST_REPEATS
+            && self.can_repeat()
+            && later.can_repeat()
+            && motion(self) == motion(later)
     }
 
     /// How far particles feel each other, if they do.

@@ -25,7 +25,7 @@ pub(super) struct Even {
 /// The shader's `Field`. Its two vectors hold:
 ///
 /// - for a patch, an [`Even`];
-/// - for eddies, nothing; then their strength, their radians in a metre and their phase;
+/// - for eddies, nothing; then their strength, their radians in a metre and their churn;
 /// - for a centre or a lure, a vortex's axis; then the strength inward and round, the falloff and the core.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -93,11 +93,8 @@ impl Forces {
                     even(Even { air, drag: response * number(Setting::Grip), ..Even::default() })
                 }
                 Kind::Turbulence => {
-                    let (per_metre, phase) = (
-                        std::f32::consts::PI / number(Setting::Eddies),
-                        time as f32 * number(Setting::Churn),
-                    );
-                    (1, [Vec4::ZERO, Vec4::new(strength, per_metre, phase, 0.0)])
+                    let per_metre = std::f32::consts::PI / number(Setting::Eddies);
+                    (1, [Vec4::ZERO, Vec4::new(strength, per_metre, number(Setting::Churn), 0.0)])
                 }
                 Kind::Vortex => (2, central(y, response * number(Setting::Pull), strength)),
                 Kind::Attraction => (2, central(Vec3::ZERO, strength, 0.0)),

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use inbetween_core::Document;
 use inbetween_gpu::{Gpu, GpuError, Scan, Table};
 
+use self::advance::{Advance, Group};
 pub(crate) use self::{
     cue::{Cue, notices},
     show::show,
@@ -64,93 +65,121 @@ impl Solver {
         Ok(Self { blanks, surfaces: Surfaces::default(), grids: Vec::new(), events: Vec::new() })
     }
 
-    /// `cues` and `before` have an item for each emitter.
+    /// Takes the steps from `first` on, of which there are several only if each emitter's cue runs on into
+    /// the next. Each step's cues and `before` have an item for each emitter.
     pub(crate) fn step(
         &mut self,
         work: &mut Work,
         document: &Document,
-        step: Step,
-        cues: &[Cue],
+        first: Step,
+        steps: &[Vec<Cue>],
         before: &[Cloud],
     ) -> Result<Vec<Cloud>, SimError> {
-        self.grids.resize_with(cues.len(), || None);
-        self.events.resize_with(cues.len(), || None);
+        self.grids.resize_with(before.len(), || None);
+        self.events.resize_with(before.len(), || None);
         let mut after = Vec::new();
-        for (index, (cue, before)) in cues.iter().zip(before).enumerate() {
-            let is_followed = cues.iter().any(|other| other.births.follows == Some(index));
-            let stepped =
-                self.step_emitter(work, document, (index, is_followed), (step, cue), before);
-            after.push(stepped.map_err(|cause| match cause {
+        for (index, before) in before.iter().enumerate() {
+            let (cues, mut step) =
+                (Vec::from_iter(steps.iter().map(|cues| &cues[index])), first - 1);
+            let is_followed = steps[0].iter().any(|other| other.births.follows == Some(index));
+            let (mut cloud, mut groups) =
+                (before.clone(), Vec::from_iter(Group::kept(before, first)));
+            let born = cues.iter().try_for_each(|cue| {
+                step += 1;
+                self.give_birth(work, document, (step, cue), &mut cloud)
+                    .map(|group| groups.extend(group))
+            });
+            let moved = born.and_then(|()| {
+                self.advance(
+                    work,
+                    document,
+                    (index, is_followed),
+                    (step, cues[0]),
+                    (&cloud, groups),
+                )
+            });
+            cloud.table = moved.map_err(|cause| match cause {
                 Stop::Gpu(error @ (GpuError::Failed(_) | GpuError::NoAdapter)) => error.into(),
                 cause => SimError::Refused {
-                    node: document.node_label(cue.node),
+                    node: document.node_label(cues[0].node),
                     time: clock::time_of(step),
                     cause: cause.to_string(),
                 },
-            })?);
+            })?;
+            after.push(cloud);
         }
         self.surfaces.end_step();
         Ok(after)
     }
 
-    fn step_emitter(
+    /// Brings `cloud` to who is there after a step.
+    fn give_birth(
         &mut self,
         work: &mut Work,
         document: &Document,
-        (index, is_followed): (usize, bool),
         (step, cue): (Step, &Cue),
-        before: &Cloud,
-    ) -> Result<Cloud, Stop> {
+        cloud: &mut Cloud,
+    ) -> Result<Option<Group>, Stop> {
         let source = cue.births.follows.and_then(|source| self.events[source].as_ref());
-        let (batches, owed) = cue.births.batches(work, before.owed, source)?;
+        let (batches, owed) = cue.births.batches(work, cloud.owed, source)?;
         let born = batches.iter().map(|batch| batch.count).sum::<u64>();
-        let mut cloud = before.after(step, born, cue.births.lifetime(), cue.stride())?;
+        *cloud = cloud.after(step, born, cue.births.lifetime(), cue.stride())?;
         cloud.owed = owed;
-        let marks = self.events[index].take().map(|events| events.marks);
-        if cloud.count == 0 {
-            return Ok(cloud);
+        if born == 0 {
+            return Ok(None);
         }
         Table::check_size(
             &work.gpu,
             "its particles",
             cloud.count as usize * inbetween_scene::Particle::ENTRIES,
         )?;
+        let mesh = cue
+            .births
+            .mesh
+            .as_ref()
+            .map(|mesh| self.surfaces.table(&work.gpu, document, std::slice::from_ref(mesh)))
+            .transpose()?;
+        let table =
+            mesh.as_deref().or(source.map(|events| &*events.table)).unwrap_or(&self.blanks.read);
+        let marks = source.map_or(&self.blanks.marks, |events| events.marks.numbers());
+        let (table, first) = (
+            cue.births.emit(work, &batches, cloud, (table, marks))?,
+            cloud.first + u64::from(cloud.kept()),
+        );
+        Ok(Some(Group { table, stride: cloud.stride, numbers: first..first + born, step }))
+    }
 
-        let mut newborn = None;
-        if born > 0 {
-            let source = cue.births.follows.and_then(|source| self.events[source].as_ref());
-            let mesh = cue
-                .births
-                .mesh
-                .as_ref()
-                .map(|mesh| self.surfaces.table(&work.gpu, document, std::slice::from_ref(mesh)))
-                .transpose()?;
-            let table = mesh
-                .as_deref()
-                .or(source.map(|events| &*events.table))
-                .unwrap_or(&self.blanks.read);
-            let marks = source.map_or(&self.blanks.marks, |events| events.marks.numbers());
-            newborn = Some(cue.births.emit(work, &batches, &cloud, (table, marks))?);
+    /// The table of `cloud` after a step.
+    fn advance(
+        &mut self,
+        work: &mut Work,
+        document: &Document,
+        (index, is_followed): (usize, bool),
+        (step, cue): (Step, &Cue),
+        (cloud, groups): (&Cloud, Vec<Group>),
+    ) -> Result<Option<Arc<Table>>, Stop> {
+        let marks = self.events[index].take().map(|events| events.marks);
+        if cloud.count == 0 {
+            return Ok(None);
         }
-
         let events = is_followed.then(|| Events::new(work, marks, cloud.count)).transpose()?;
         if cue.search_radius().is_some() {
             self.grids[index] =
                 Some(Grid::fitting(self.grids[index].take(), &work.gpu, cloud.count)?);
         }
-        let advance = advance::Advance {
+        let advance = Advance {
             cue,
             step,
-            cloud: &cloud,
+            cloud,
             blanks: &self.blanks,
             surfaces: &*self.surfaces.table(&work.gpu, document, &cue.colliders.meshes)?,
             grid: self.grids[index].as_ref(),
             events: events.as_ref(),
         };
-        cloud.table = Some(advance.run(work, before, newborn)?);
+        let table = advance.run(work, groups)?;
         events.iter().for_each(|events| work.record(|gpu, encoder| events.marks.run(gpu, encoder)));
         self.events[index] = events;
-        Ok(cloud)
+        Ok(Some(table))
     }
 }
 

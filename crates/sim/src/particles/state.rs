@@ -72,6 +72,10 @@ impl Cloud {
         })
     }
 
+    pub(super) fn numbers(&self) -> std::ops::Range<u64> {
+        self.first..self.first + u64::from(self.count)
+    }
+
     /// How many were there before the last step too.
     pub(super) fn kept(&self) -> u32 {
         self.count - self.born

@@ -96,6 +96,30 @@ fn any_order_and_any_budget_give_the_same_frames() {
     }
 }
 
+/// A large state is carried through many steps by one dispatch, while particles come and go.
+#[test]
+fn a_jump_gives_what_playing_gives() {
+    let mut set = Set::new();
+    let stream = [
+        (S::Rate, &[900_000.0][..]),
+        (S::Lifetime, &[0.3]),
+        (S::LifetimeVariation, &[0.5]),
+        (S::Substeps, &[2.0]),
+        (S::Spread, &[3.0]),
+    ];
+    let node = set.add(actor(Role::Emitter, &stream), Vec3::Y * 0.1);
+    set.key(Property::Setting(node, S::Gravity), &[(0.0, &[9.0]), (0.5, &[9.0]), (0.6, &[2.0])]);
+    set.add(actor(Role::Force, &[(S::Field, &Field::Turbulence.value())]), Vec3::ZERO);
+    set.add(Actor::new(Role::Collider), Vec3::ZERO);
+    let (mut playing, mut jumping) = (simulator(), simulator());
+    let played: u32 =
+        (0..=30).map(|frame| steps_to(&set, &mut playing, f64::from(frame) / 30.0)).sum();
+    assert!(played == 31 && steps_to(&set, &mut jumping, 1.0) < 16);
+    for time in [1.0, 0.91] {
+        assert!(bits(set.all(&mut playing, time)) == bits(set.all(&mut jumping, time)));
+    }
+}
+
 #[test]
 fn an_edit_redoes_only_what_it_changes_and_its_undo_nothing() {
     let (mut set, mut kept) = (busy(), simulator());
