@@ -14,7 +14,7 @@ use crate::{
 pub(crate) struct History {
     pub(crate) checkpoints: Checkpoints,
     solver: Option<Solver>,
-    /// The last two that were reached, so that playing on takes one step a step.
+    /// The last two that were reached, newest first. A time between steps needs both.
     recent: VecDeque<Arc<State>>,
     /// How far filling has come, and the state that it last made.
     pub(crate) filled: Option<Step>,
@@ -97,10 +97,9 @@ impl History {
     ) -> Result<Arc<State>, SimError> {
         let mut state = self.nearest(script, step);
         loop {
-            if !self.recent.iter().any(|kept| Arc::ptr_eq(kept, &state)) {
-                self.recent.truncate(1);
-                self.recent.push_front(state.clone());
-            }
+            self.recent.retain(|kept| !Arc::ptr_eq(kept, &state));
+            self.recent.truncate(1);
+            self.recent.push_front(state.clone());
             if state.step >= step || !go_on(state.step) {
                 return Ok(state);
             }

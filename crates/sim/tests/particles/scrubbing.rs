@@ -152,6 +152,16 @@ fn an_edit_redoes_only_what_it_changes_and_its_undo_nothing() {
     assert_eq!(steps_to(&set, &mut kept, 1.9), 0);
 }
 
+#[test]
+fn an_edit_of_the_very_step_that_is_shown_needs_no_checkpoint() {
+    let (mut set, mut kept) = (busy(), Simulator::new(&GPU, 0));
+    let strength = Property::Setting(WIND, S::Strength);
+    for value in [5.0, -9.0] {
+        set.key(strength, &[(0.0, &[5.0]), (0.5, &[5.0]), (1.0, &[value])]);
+        assert!(bits(set.all(&mut kept, 0.52)) == bits(set.all(&mut simulator(), 0.52)));
+    }
+}
+
 /// Whatever a solver reads must be in its digest, or a stale checkpoint would be trusted.
 #[test]
 fn after_any_change_of_a_setting_a_frame_is_that_of_a_fresh_run() {
