@@ -184,7 +184,7 @@ mod tests {
             if let Some(channels) =
                 file.json.pointer_mut("/animations/0/channels").and_then(|it| it.as_array_mut())
             {
-                channels.retain(|channel| channel["target"]["path"] != "pointer");
+                channels.retain(|channel| !channel["target"]["node"].is_null());
             }
             assert!(
                 example.name == EMPTY.name || gltf::Gltf::from_slice(&file.to_glb()).is_ok(),

@@ -19,6 +19,7 @@ macro_rules! shaders {
 shaders! {
     SCAN: "gpu/scan.wgsl" imports ["common/launch.wgsl"];
     SORT: "gpu/sort.wgsl" imports ["common/launch.wgsl"];
+    THIN: "scene/thin.wgsl" imports ["common/launch.wgsl", "common/table.wgsl", "common/particle.wgsl"];
     DEFORM: "scene/deform.wgsl" imports [
         "common/direction.wgsl", "common/table.wgsl", "common/affine.wgsl"
     ];

@@ -89,9 +89,9 @@ pub(crate) fn fire() -> GltfBuilder {
         json!({"op": "add", "kind": "point-light", "name": "Firelight", "position": [0, 0.6, 0]}),
         json!({"op": "set-value", "light": 0, "property": "color", "value": [1, 0.38, 0.1]}),
     ];
-    edits.extend((0..=40u8).map(|step| {
-        let flicker = (f32::from(step % 40).powi(2) * 1.7).sin();
-        json!({"op": "set-key", "clip": 0, "light": 0, "property": "intensity", "time": f32::from(step) * SECONDS / 40.0, "value": 11.0 + 2.5 * flicker})
+    edits.extend((0..=36u8).map(|step| {
+        let flicker = (f32::from(step % 36).powi(2) * 1.7).sin();
+        json!({"op": "set-key", "clip": 0, "light": 0, "property": "intensity", "time": f32::from(step) * SECONDS / 36.0, "value": 11.0 + 2.5 * flicker})
     }));
     staged(stage, "Fire", SECONDS, edits)
 }

@@ -225,7 +225,7 @@ fn shade_water(in: OnWater, @builtin(front_facing) front: bool) -> @location(0) 
     // From below, the sky shows only within Snell's window.
     let window = smoothstep(0.55, 0.8, -dot(tilted, to_eye));
     let below = depths() + (1.5 * window + foam + saturate(-dot(tilted, to_eye))) * skylight() * vec3f(0.15, 0.45, 0.45) * exp(-far / 25.0);
-    let submerged = front == (water.handedness < 0.0) && water.eye.y < water.wave_height;
+    let submerged = front == (water.handedness > 0.0) && water.eye.y < water.wave_height;
 
     let to_edge = saturate((1.0 - abs(in.rest.xz) / water.half_extent) / 0.15);
     let opacity = smoothstep(0.0, 1.0, to_edge.x * to_edge.y);

@@ -70,6 +70,11 @@ fn water_hides_what_is_under_it_and_reaches_the_horizon_or_fades() {
     let open = shoot(&[]);
     assert!((0..136).filter(|&y| is_blue(open.get_pixel(2, y))).count() > 120);
     assert!(reds(&open).iter().all(|&count| count > 10), "{:?}", reds(&open));
+    // The sun still glitters to an eye that is lower than the waves are high.
+    let glitter = |picture: &image::RgbaImage| {
+        picture.rows().skip(70).flatten().filter(|it| it[0] > 200 && it[1] > 180).count()
+    };
+    assert!(glitter(&shoot(&[set("Ocean", "translation", [0.0, 5.0, 0.0])])) > 50);
     let flooded =
         shoot(&[set("Ocean", "translation", [0.0, 5.0, 0.0]), set("Ocean", "height", 0.1)]);
     assert_eq!(reds(&flooded), [reds(&open)[0], 0]);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
 use inbetween_core::{Aabb, NodeId};
-use inbetween_gpu::{Gpu, GpuError, Table};
+use inbetween_gpu::{Bound, Gpu, GpuError, Kernel, Table};
 
 /// One emitter's particles at one time, oldest first, with gaps where some have died.
 #[derive(Clone, Debug)]
@@ -56,6 +56,23 @@ impl Particle {
 }
 
 impl Swarm {
+    /// Those whose numbers are multiples of `every`, to draw. They are numbered anew.
+    pub fn thinned(&self, gpu: &Gpu, every: u32) -> Result<Self, GpuError> {
+        let first = self.first.div_ceil(every.into());
+        let skipped = (first * u64::from(every) - self.first) as u32;
+        let count = self.count.saturating_sub(skipped).div_ceil(every);
+        let entries = count * Particle::ENTRIES as u32;
+        let (table, choice) = (
+            Table::new(gpu, "the particles", entries as usize)?,
+            gpu.uniform(&[skipped, every, count])?,
+        );
+        let bound = [Bound::Uniform(&choice), Bound::Table(&self.table), Bound::Output(&table)];
+        gpu.submit(|encoder| {
+            gpu.dispatch(encoder, Kernel::new(inbetween_shaders::THIN, "thin"), &bound, entries)
+        });
+        Ok(Self { count, first, table: Arc::new(table), ..*self })
+    }
+
     /// Waits for the device and copies out those that are alive, each with its number.
     pub fn read(&self, gpu: &Gpu) -> Result<Vec<(u64, Particle)>, GpuError> {
         let entries = self.table.read(gpu)?;

@@ -14,8 +14,8 @@ use inbetween_gpu::Gpu;
 
 use crate::{SimError, Simulated, Simulator, checkpoints::NEAR, clock};
 
-/// How often the window is woken for progress alone.
-const PULSE: Duration = Duration::from_millis(250);
+/// How often the window is woken for progress alone, on a GPU and on a CPU. Steps wait while it draws.
+const PULSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(1000)];
 
 #[derive(Clone, Debug, Default)]
 pub struct Progress {
@@ -87,6 +87,7 @@ impl Live {
             shared: shared.clone(),
             simulator,
             wake: Box::new(wake),
+            pulse: PULSES[usize::from(gpu.is_software())],
             woken: now,
             shown: now,
         };
@@ -116,9 +117,12 @@ impl Live {
             return;
         }
         let mut board = self.shared.board();
+        let is_same_run =
+            self.last.as_ref().is_some_and(|last| last.differs_only_in_time(&request));
+        let shown = board.progress.shown.as_ref().map(|shown| shown.time);
         let reached =
-            board.progress.shown.as_ref().map_or(0.0, |shown| shown.time.min(moment.time));
-        board.progress.catching_up.get_or_insert(reached);
+            board.progress.catching_up.or(shown).filter(|&time| is_same_run && time < moment.time);
+        board.progress.catching_up = Some(reached.unwrap_or(0.0));
         (board.progress.busy, board.waiting) = (true, Some(self.last.insert(request).clone()));
         self.shared.changed.notify_all();
     }
@@ -145,6 +149,7 @@ struct Worker {
     shared: Arc<Shared>,
     simulator: Simulator,
     wake: Box<dyn Fn() + Send>,
+    pulse: Duration,
     woken: Instant,
     /// When anything was last finished.
     shown: Instant,
@@ -181,7 +186,7 @@ impl Worker {
         self.simulator.set_budget(document, *scene, moment, *budget);
         let mut reached = 0.0;
         loop {
-            let (shared, pulse) = (&self.shared, self.woken + PULSE);
+            let (shared, pulse) = (&self.shared, self.woken + self.pulse);
             let (mut has_stepped, mut overtaken) = (false, None);
             let arrived = self.simulator.catch_up(document, *scene, moment, &mut |time| {
                 reached = time;
@@ -198,7 +203,7 @@ impl Worker {
                 break;
             }
             // Playing faster than it can follow shows how far it has come.
-            if overtaken == Some(true) && self.shown.elapsed() > PULSE {
+            if overtaken == Some(true) && self.shown.elapsed() > self.pulse {
                 self.show(request, reached)?;
             }
             self.post(request, false, |progress, _| progress.catching_up = Some(reached.max(0.0)));
@@ -238,7 +243,7 @@ impl Worker {
         is_urgent: bool,
         change: impl FnOnce(&mut Progress, bool),
     ) {
-        let is_due = is_urgent || self.woken.elapsed() >= PULSE;
+        let is_due = is_urgent || self.woken.elapsed() >= self.pulse;
         let cached = is_due.then(|| self.simulator.cached(request.until));
         {
             let mut board = self.shared.board();

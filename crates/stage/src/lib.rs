@@ -22,6 +22,7 @@ mod simulation;
 mod skeleton;
 mod stage;
 mod swarms;
+mod thinning;
 mod view;
 mod volume;
 

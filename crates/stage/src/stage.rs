@@ -17,7 +17,7 @@ use inbetween_sim::{Simulated, Simulator};
 
 use crate::{
     Focus, View, framing::Footing, paint::Painter, skeleton::Skeleton, swarms::Models,
-    view::Visibility,
+    thinning::Thinning, view::Visibility,
 };
 
 /// The picture to make.
@@ -57,6 +57,7 @@ pub struct Stage {
     pub(crate) simulator: Option<Simulator>,
     pub(crate) simulated: Option<Arc<Simulated>>,
     pub(crate) models: Models,
+    pub(crate) thinning: Thinning,
     pub(crate) lettering: OnceLock<wgpu::TextureView>,
     painter: Painter,
     pub(crate) visibility: Visibility,
@@ -87,6 +88,7 @@ impl Stage {
             simulator: None,
             simulated: None,
             models: Models::default(),
+            thinning: Thinning::default(),
             lettering: OnceLock::new(),
             painter: Painter::default(),
             visibility: Visibility::default(),
@@ -274,6 +276,7 @@ impl Stage {
         }
         self.painter.refresh(&self.gpu, &self.document, self.geometry.parts(), view)?;
         self.pose_models(view.skinning)?;
+        self.thin_swarms(view, output)?;
         let mut materials = self.take_materials()?;
         materials.update(&self.gpu, self.pose());
 

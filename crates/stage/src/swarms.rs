@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec3};
-use inbetween_core::{Actor, Body, Drawing, Model, Moment, NodeId, Role, Setting, Skinning};
+use inbetween_core::{Aabb, Actor, Body, Drawing, Model, Moment, NodeId, Role, Setting, Skinning};
 use inbetween_gpu::GpuError;
 use inbetween_render::Emitted;
 use inbetween_scene::{Poses, Swarm};
@@ -73,11 +73,26 @@ impl Stage {
     pub(crate) fn emitted(&self, skinning: Skinning) -> Vec<Emitted<'_>> {
         let poses = |emitter| self.models.current.get(&choice(emitter, skinning)?)?.as_ref();
         self.swarms(&self.visibility.shown)
-            .map(|(swarm, emitter)| Emitted { swarm, emitter, poses: poses(emitter) })
+            .map(|(swarm, emitter)| Emitted {
+                swarm: self.thinning.of(swarm),
+                emitter,
+                poses: poses(emitter),
+            })
+            .filter(|it| it.swarm.count > 0)
             .collect()
     }
 
+    /// Until anything has been simulated, each emitter is given room by its speed.
     pub(crate) fn enclose_swarms(&self, hull: &mut Hull, wanted: &[bool]) {
+        for &node in self.order.iter().filter(|&&node| wanted[node] && self.simulated.is_none()) {
+            if let Some(emitter) =
+                self.pose().actors[node].as_ref().filter(|it| it.role() == Role::Emitter)
+            {
+                let (at, room) =
+                    (self.anchor(node), (0.4 * emitter.number(Setting::Speed)).max(1.0));
+                hull.add(Aabb::around([at + room, at - Vec3::new(room, 0.0, room)]));
+            }
+        }
         for (swarm, emitter) in self.swarms(wanted) {
             let lift = Body::of(emitter, None).map_or(0.0, |body| body.lift(emitter));
             let lift = Affine3A::from_translation(Vec3::Y * lift * emitter.number(Setting::Size));

@@ -322,3 +322,11 @@ fn a_preset_added_to_an_empty_scene_plays_at_once_and_is_one_undo() {
         assert_eq!(desk.has(Role::ListItem, "Clip"), has_an_empty_clip);
     }
 }
+
+#[test]
+fn a_swarm_that_would_hold_the_window_up_is_drawn_in_part_and_says_so() {
+    let heavy = json!({"rate": 0, "burst": 400_000, "size": 2});
+    let mut desk = Desk::staged(&Folder::new(), &[actor("Heap", "emitter", heavy)]);
+    desk.press(Key::Home);
+    assert!(desk.harness.query_by_label_contains("Heap: one particle in").is_some());
+}

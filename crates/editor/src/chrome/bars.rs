@@ -45,26 +45,29 @@ pub(crate) fn status_bar(ui: &mut Ui, workspace: &mut Workspace) {
     );
 }
 
-fn progress(ui: &mut Ui, share: f32, doing: &str) {
+/// It is drawn again after so many `seconds`.
+fn progress(ui: &mut Ui, share: f32, doing: &str, seconds: f32) {
     ui.add(
         egui::ProgressBar::new(share).desired_width(120.0).desired_height(6.0).fill(theme::ACCENT),
     );
     ui.label(doing);
-    ui.ctx().request_repaint_after_secs(0.1);
+    ui.ctx().request_repaint_after_secs(seconds);
 }
 
 /// What is being loaded, or else what needs attention, or else what the mouse does.
 fn activity(ui: &mut Ui, workspace: &mut Workspace) {
     if let Some(loading) = &workspace.loading {
         let (doing, share) = loading.progress();
-        progress(ui, share, &format!("{}: {doing}…", loading.origin.name()));
+        progress(ui, share, &format!("{}: {doing}…", loading.origin.name()), 0.1);
         if ui.small_button("Cancel").clicked() {
             workspace.loading = None;
         }
         return;
     }
     if let Some(recording) = &workspace.recording {
-        progress(ui, recording.share(), "Baking the simulations…");
+        // The bake waits for each frame, and on a software adapter frames are slow.
+        let seconds = if workspace.host.gpu.is_software() { 1.0 } else { 0.1 };
+        progress(ui, recording.share(), "Baking the simulations…", seconds);
         if recording.can_cancel() && ui.small_button("Cancel").clicked() {
             workspace.recording = None;
         }

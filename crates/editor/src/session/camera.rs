@@ -68,6 +68,14 @@ impl Camera {
         }
     }
 
+    /// Adds to what is kept framed, if that is the whole scene.
+    pub(super) fn take_in(&mut self, more: &Hull) {
+        self.framed
+            .iter_mut()
+            .filter(|_| self.framed_clips.is_some())
+            .for_each(|hull| hull.merge(more));
+    }
+
     /// Backs the free camera away to take in a point as well, unless it shows already.
     pub(super) fn bring_into_view(&mut self, point: Vec3) {
         let seen = self.orbit.eye().projector(Vec2::ONE)(point);

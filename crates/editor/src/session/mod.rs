@@ -176,8 +176,10 @@ impl Session {
     pub(crate) fn advance(&mut self, context: &egui::Context, aids: MotionAids, trails: bool) {
         let now = context.input(|input| input.time);
         // A simulation that is slower than the clock would otherwise never reach the playhead.
-        let step = if self.simulation.is_behind() { Playback::wait } else { Playback::tick };
-        if step(&mut self.playback, now) {
+        // It wakes the window when it has, and frames until then would only slow it down.
+        if self.simulation.is_behind() {
+            self.playback.wait(now);
+        } else if self.playback.tick(now) {
             context.request_repaint();
         }
         self.catch_up();

@@ -187,9 +187,8 @@ impl Playback {
     }
 
     /// The same as [`tick`](Self::tick), but the time that has passed does not count.
-    pub(super) fn wait(&mut self, now: f64) -> bool {
+    pub(super) fn wait(&mut self, now: f64) {
         self.last_tick = self.is_running().then_some(now);
-        self.is_running()
     }
 
     /// Plays on to `now`, in seconds on any steady clock, and says whether it is still playing.
@@ -239,7 +238,9 @@ mod tests {
     #[test]
     fn time_spent_waiting_is_not_made_up_for() {
         let mut playback = playback();
-        assert!(playback.tick(0.0) && playback.wait(0.3) && playback.tick(0.4));
+        assert!(playback.tick(0.0));
+        playback.wait(0.3);
+        assert!(playback.tick(0.4));
         assert_eq!(playback.frame(), 3);
     }
 

@@ -10,6 +10,8 @@ use super::Session;
 
 /// How long a frame waits for its particles, on a GPU and on a CPU, before it shows older ones.
 const PATIENCE: [Duration; 2] = [Duration::from_millis(8), Duration::from_millis(120)];
+/// Asking for a frame at once would bring two.
+const SOON: Duration = Duration::from_millis(1);
 /// Catching up for fewer seconds than this is not worth a word.
 const BRIEF: f64 = 0.25;
 
@@ -50,7 +52,7 @@ impl Session {
         let before = it.asked.replace(now.clone());
         if before.as_ref().is_none_or(|(revision, _)| *revision != self.revision) {
             let wake = context.clone();
-            let start = || Live::new(gpu, move || wake.request_repaint());
+            let start = || Live::new(gpu, move || wake.request_repaint_after(SOON));
             it.live = document.simulates(self.scene).then(|| it.live.take().unwrap_or_else(start));
         }
         it.progress = it.live.as_mut().map_or_else(Progress::default, |live| {
@@ -59,6 +61,9 @@ impl Session {
             live.progress(PATIENCE[usize::from(gpu.is_software())] * u32::from(waits))
         });
         let clock = context.input(|input| input.time);
+        if it.is_behind() && it.progress.catching_up.is_none() {
+            context.request_repaint_after(SOON);
+        }
         it.behind_since = it.progress.catching_up.map(|_| it.behind_since.unwrap_or(clock));
         if let Some(since) = it.behind_since.filter(|since| clock - since < BRIEF) {
             context.request_repaint_after_secs((since + BRIEF - clock) as f32);
@@ -66,7 +71,12 @@ impl Session {
         let shown = it.progress.shown.clone();
         if shown.as_ref().map(Arc::as_ptr) != self.stage.simulated().map(Arc::as_ptr) {
             it.shown += 1;
+            let is_first = self.stage.simulated().is_none();
+            self.stage.thin_heavy_swarms();
             self.stage.show_simulated(shown);
+            if is_first {
+                self.camera.take_in(&self.stage.hull(&self.focus));
+            }
         }
     }
 

@@ -389,3 +389,13 @@ fn a_canvas_that_is_kept_follows_the_eye_the_particles_and_edits_to_a_model() {
     set.show_swarms(gpu, &mut stage);
     assert!(shoot(&mut stage, &set.view).at(0.0, -1.0).z > 0.8);
 }
+
+#[test]
+fn thinning_keeps_each_particle_whose_number_is_a_multiple() {
+    let gpu = Gpu::headless().unwrap();
+    let particles =
+        Vec::from_iter((0..5000).map(|index| particle([index as f32, 0.0, 0.0], 1.0, RED)));
+    let whole = Swarm { first: 13, ..swarm(&gpu, 0, &particles) };
+    let kept = whole.thinned(&gpu, 8).unwrap().read(&gpu).unwrap();
+    assert!(kept.iter().map(|(_, particle)| particle).eq(particles[3..].iter().step_by(8)));
+}

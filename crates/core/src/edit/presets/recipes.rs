@@ -197,7 +197,7 @@ fn fountain() -> Vec<Piece> {
 /// For the impacts of a preset's first piece.
 fn splash(drops: i32) -> Piece {
     piece!(Emitter "splashes" Origin: O::Impacts, Burst: drops, Start: -2, Lifetime: 0.35, LifetimeVariation: 0.5, Spread: 1.0, Speed: 1.6,
-        SpeedVariation: 0.6, Collides: false, Drawing: D::Streaks, Size: 0.008, Trail: 0.015)
+        SpeedVariation: 0.6, Contact: 0, Fragile: true, Drawing: D::Streaks, Size: 0.008, Trail: 0.015)
     .following(0)
     .fading(WATER, [0.7, 0.5, 0.0])
 }

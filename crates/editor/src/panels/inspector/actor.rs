@@ -18,9 +18,6 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, node: NodeId) {
     section(ui, "Simulation");
     role(ui, session, node, actor.as_ref().map(|actor| actor.role()));
     let Some(actor) = actor else { return };
-    for (_, notice) in session.simulation_notices().filter(|(about, _)| *about == node) {
-        ui.add(Label::new(RichText::new(capitalised(notice)).color(theme::WARNING)).wrap());
-    }
     let groups =
         Vec::from_iter(actor.role().settings().chunk_by(|a, b| a.entry().group == b.entry().group));
     for (index, group) in groups.iter().enumerate() {
@@ -39,6 +36,10 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, node: NodeId) {
             let header = CollapsingHeader::new(title).id_salt((actor.role(), title));
             header.default_open(index == 0).show_unindented(ui, rows);
         }
+    }
+    // Last, so that no row moves from under the pointer.
+    for (_, notice) in session.simulation_notices().filter(|(about, _)| *about == node) {
+        ui.add(Label::new(RichText::new(capitalised(notice)).color(theme::WARNING)).wrap());
     }
 }
 
@@ -61,19 +62,27 @@ fn role(ui: &mut Ui, session: &mut Session, node: NodeId, current: Option<Role>)
     let Some(role) = chosen else { return };
     let mut action = Action::new("Change Role", [Edit::SetRole { node: node.into(), role }]);
     let from_mesh = match role {
-        _ if session.is_joint[node] || !session.stage.document().has_meshes(node) => None,
-        Some(Role::Emitter) => Some((Setting::Origin, Origin::Surface.value())),
-        Some(Role::Collider) => Some((Setting::Solid, Solid::Mesh.value())),
-        _ => None,
+        _ if session.is_joint[node] || !session.stage.document().has_meshes(node) => vec![],
+        Some(Role::Emitter) => vec![
+            (Setting::Origin, Origin::Surface.value()),
+            (Setting::Speed, [0.0]),
+            (Setting::Outward, [2.0]),
+        ],
+        Some(Role::Collider) => vec![(Setting::Solid, Solid::Mesh.value())],
+        _ => vec![],
     };
-    action.edits.extend(from_mesh.map(|(setting, value)| Edit::SetValue {
-        address: Property::Setting(node, setting).into(),
-        value: Value::Numbers(value.into()),
-    }));
+    action.edits.extend(from_mesh.into_iter().map(|(setting, value)| set(node, setting, value)));
     if role.is_some_and(Role::moves) {
         action.edits.extend(session.time_to_simulate());
     }
     session.perform(action);
+}
+
+fn set(node: NodeId, setting: Setting, value: [f32; 1]) -> Edit {
+    Edit::SetValue {
+        address: Property::Setting(node, setting).into(),
+        value: Value::Numbers(value.into()),
+    }
 }
 
 fn pick_link(ui: &mut Ui, session: &mut Session, node: NodeId, actor: &Actor, link: Link) {
@@ -107,9 +116,13 @@ fn pick_link(ui: &mut Ui, session: &mut Session, node: NodeId, actor: &Actor, li
     if let Some(target) = chosen {
         let [source, model, clip] = [Link::Source, Link::Model, Link::Clip]
             .map(|it| (it == link).then_some(target.map(Ref::from)));
-        session.edit(
+        let mut action = Action::new(
             format!("Change {name}"),
-            Edit::SetLinks { node: node.into(), source, model, clip },
+            [Edit::SetLinks { node: node.into(), source, model, clip }],
         );
+        if follows && target.is_some() && actor.whole(Setting::Burst) == 0 {
+            action.edits.push(set(node, Setting::Burst, [5.0]));
+        }
+        session.perform(action);
     }
 }

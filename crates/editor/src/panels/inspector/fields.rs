@@ -262,6 +262,7 @@ fn number(
             (vec2(width, 20.0), 1.0);
         let text = |number: f64, _| match number as f32 {
             0.0 if unlimited => "No limit".into(),
+            0.0 if let Some(word) = notation::meaning_of_zero(property) => word.into(),
             number => format!("{}{unit_name}", notation::digits(property, number)),
         };
         let parse = |text: &str| {

@@ -22,6 +22,15 @@ pub(super) fn digits(property: Property, shown: f32) -> String {
     }
 }
 
+pub(super) fn meaning_of_zero(property: Property) -> Option<&'static str> {
+    match property {
+        Property::Setting(_, Setting::Lifetime | Setting::Duration) => Some("For ever"),
+        Property::Setting(_, Setting::Repeat) => Some("Never"),
+        Property::Setting(_, Setting::Reach) => Some("Everywhere"),
+        _ => None,
+    }
+}
+
 /// Of a setting. It is empty for anything else.
 pub(super) fn unit_name(pose: &Pose, property: Property) -> &'static str {
     let Property::Setting(node, setting) = property else { return "" };

@@ -119,7 +119,7 @@ impl Screen {
                 }
             }
         }
-        if matches!(self.shown, Some((_, Quality::Draft, _))) {
+        if matches!(self.shown, Some((_, Quality::Draft, _))) && !session.simulation.is_behind() {
             ui.ctx().request_repaint_after_secs(SETTLING as f32);
         }
         if let Some(texture) = self.texture {

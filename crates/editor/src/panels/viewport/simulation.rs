@@ -27,11 +27,27 @@ pub(super) fn cards(ui: &mut Ui, session: &Session) {
     if more > 0 {
         warning(ui, &format!("And {more} more, in the inspector"), theme::WARNING);
     }
+    for (node, every) in session.stage.thinned() {
+        let Some(name) = session
+            .stage
+            .document()
+            .nodes
+            .get(node)
+            .map(|_| session.stage.document().node_label(node))
+        else {
+            continue;
+        };
+        warning(
+            ui,
+            &format!("{name}: one particle in {every} is drawn, to keep the window moving"),
+            theme::DIM,
+        );
+    }
     if let Some(reached) = session.simulation.catching_up(ui.input(|input| input.time)) {
         let wanted = session.stage.moment().time;
         card(ui, |ui| {
             // An emitter that starts before 0 has work to do even for the first frame.
-            ui.label(if wanted < 0.1 {
+            ui.label(if wanted < 0.1 || reached <= 0.0 {
                 "Catching up…".into()
             } else {
                 format!("Catching up…  {reached:.1} of {wanted:.1} s")
