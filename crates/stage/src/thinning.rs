@@ -39,7 +39,12 @@ fn cost(
     let view =
         2.0 * eye.half_extent(width / height).y * if eye.is_perspective() { apart } else { 1.0 };
     let across = if swarm.bounds.is_empty() { 0.0 } else { height * size / view };
-    let along = if emitter.drawing() == Drawing::Streaks { 4.0 * across } else { across };
+    // A streak is longer than it is wide, and a solid is lit.
+    let along = if matches!(emitter.drawing(), Drawing::Glow | Drawing::Smoke) {
+        across
+    } else {
+        4.0 * across
+    };
     let parts = poses.into_iter().flat_map(|poses| &poses.model.parts);
     let triangles: usize = parts.map(|part| part.geometry(document).triangles().len()).sum();
     (across * along).min(width * height) + TRIANGLE * triangles.max(2) as f32

@@ -55,7 +55,10 @@ fn bounds(Emitted { swarm, emitter, .. }: &Emitted, reach: f32) -> Aabb {
         return Aabb::EMPTY;
     }
     let size = emitter.number(Setting::Size) * emitter.vector(Setting::Growth).max_element();
-    swarm.bounds.grown(Vec3A::splat(reach * size + 0.05 * swarm.bounds.radius()))
+    // A shadow map is fitted to this. Round a dense clump, each particle would fill the whole map.
+    let roomy = Aabb::around([swarm.bounds.centre()])
+        .grown(Vec3A::splat(size * (swarm.count as f32).sqrt() / 8.0));
+    swarm.bounds.grown(Vec3A::splat(reach * size + 0.05 * swarm.bounds.radius())).union(roomy)
 }
 
 fn in_one_draw(particles: u32, each: usize) -> Result<u32, GpuError> {
