@@ -26,7 +26,7 @@ fn list(@builtin(global_invocation_id) invocation: vec3u) {
     let state = state_at(before, item, STRIDE);
     var first = bitcast<vec4u>(vec4f(half_way(state), 0.0));
     if BEHAVIOUR == GRAVEL {
-        let entries = stone_entries(state, 0.5 * size_of(span.number + item));
+        let entries = stone_entries(state, span.number + item);
         first = entries[0];
         textureStore(after, place_of(2u * item + 1u), entries[1]);
     } else if BEHAVIOUR >= FLOCK {
@@ -59,7 +59,7 @@ fn moved(start: State, index: u32, begin: f32, seconds: f32) -> State {
     let felt = felt_at(state.position + state.velocity * (0.5 * seconds));
     var motion = drifting(felt, state.velocity, seconds);
     if BEHAVIOUR == GRAVEL {
-        motion = Motion(motion.acceleration + select(vec3f(0.0), stones_push(state, 0.5 * size), start.age >= 0.0), 1.0);
+        motion = Motion(motion.acceleration + select(vec3f(0.0), stones_push(state, number), start.age >= 0.0), 1.0);
     } else if BEHAVIOUR == MOLECULES {
         motion.acceleration += select(vec3f(0.0), molecules_push(half_way(state)), start.age >= 0.0);
         motion.acceleration += heat_kick(number, felt.drag, seconds) / max(seconds, 1e-9);

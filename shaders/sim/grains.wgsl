@@ -11,13 +11,13 @@ const DEEPEST = 0.15;
 // In radii.
 const MOST_STRAIN = 0.15;
 
-// A stone in the grid: where it is going and its radius; then its velocity and its strain.
-fn stone_entries(state: State, radius: f32) -> array<vec4u, 2> {
+// A stone in the grid: where it is going and its radius; then its velocity, its strain and its number.
+fn stone_entries(state: State, number: u32) -> array<vec4u, 2> {
     let slip = (state.memory + state.velocity * law.seconds) / law.size;
     let velocity = clamp(state.velocity, vec3f(-6e4), vec3f(6e4));
     return array(
-        bitcast<vec4u>(vec4f(state.position + state.velocity * law.seconds, radius)),
-        vec4u(pack2x16float(velocity.xy), pack2x16float(vec2f(velocity.z, slip.x)), pack2x16float(slip.yz), 0u),
+        bitcast<vec4u>(vec4f(state.position + state.velocity * law.seconds, 0.5 * size_of(number))),
+        vec4u(pack2x16float(velocity.xy), pack2x16float(vec2f(velocity.z, slip.x)), pack2x16float(slip.yz), number),
     );
 }
 
@@ -30,8 +30,9 @@ fn stone_motion(bits: vec4u) -> mat2x3f {
 // Physics for Real-Time Applications", 2014), as an acceleration. A single sweep would let a heap
 // creep, so each stone remembers its last little movement as a strain, and friction resists the
 // difference between two strains. That stands in for a spring at each contact.
-fn stones_push(state: State, radius: f32) -> vec3f {
-    let own = stone_entries(state, radius);
+fn stones_push(state: State, number: u32) -> vec3f {
+    let own = stone_entries(state, number);
+    let radius = bitcast<f32>(own[0].w);
     let here = bitcast<vec3f>(own[0].xyz);
     let motion = stone_motion(own[1]);
     let key = key_of(grid, here);
@@ -53,7 +54,8 @@ fn stones_push(state: State, radius: f32) -> vec3f {
                     break if touches || place >= row.end;
                 }
             }
-            let relative = motion - stone_motion(entry(sorted, 2u * wrapped(place - 1u, listed) + 1u));
+            let second = entry(sorted, 2u * wrapped(place - 1u, listed) + 1u);
+            let relative = motion - stone_motion(second);
             let normal = unit(here - other.xyz);
             let parting = dot(relative[0], normal);
             let overlap = min(radius + other.w - distance(here, other.xyz), DEEPEST * (radius + other.w) - parting * law.seconds);
@@ -61,7 +63,8 @@ fn stones_push(state: State, radius: f32) -> vec3f {
             let slip = relative[1] - normal * dot(relative[1], normal);
             let ratio = radius / other.w;
             let change = (normal * push - no_longer_than(GRIP * slip, law.friction * push)) / (1.0 + ratio * ratio * ratio);
-            moved += select(vec3f(0.0), change, touches);
+            // Two kernels may round its own place differently, so it knows itself by its number.
+            moved += select(vec3f(0.0), change, touches && second.w != number);
         }
     }
     return moved / (law.seconds * law.seconds);
