@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Affine3A, Vec3};
 use inbetween_core::{Problem, Role};
 use inbetween_render::{Label, Props, Rod};
-use inbetween_sim::{Lesson, Method};
+use inbetween_sim::{Fate, Lesson, Method};
 
 use crate::{Stage, lettering::lettering};
 
@@ -62,7 +62,9 @@ impl Column<'_> {
             Problem::Orbit => self.orbit(),
         }
         self.label(method as u32, 0.3, 0.23, method.color().lerp(Vec3::ONE, 0.25));
-        if lesson.instability(method).is_some() {
+        if lesson.instability(method).is_some()
+            || matches!(lesson.fate(method), Some((Fate::BlewUp, _)))
+        {
             self.label(Method::ALL.len() as u32, 0.1, 0.19, Vec3::new(0.87, 0.55, 0.09));
         }
     }

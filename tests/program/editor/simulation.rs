@@ -108,6 +108,8 @@ fn meshes_are_given_roles_whose_settings_are_changed_keyed_undone_and_saved() {
     assert_eq!(collider.solid(), Solid::Mesh);
     let expected = inbetween_core::Actor::new(inbetween_core::Role::Emitter)
         .with(Setting::Origin, &Origin::Sphere.value())
+        .with(Setting::Speed, &[0.0])
+        .with(Setting::Outward, &[2.0])
         .with(Setting::Radius, &[0.25])
         .with(Setting::Burst, &[7.0])
         .with(Setting::LifetimeVariation, &[1.0])

@@ -92,8 +92,8 @@ fn slider(ui: &mut Ui, session: &mut Session, node: NodeId, setting: Setting) {
     let keyable = Property::Setting(node, setting);
     let (entry, mut value) = (setting.entry(), session.value(keyable)[0]);
     let response = property(ui, entry.label, |ui| {
-        ui.spacing_mut().slider_width = (ui.available_width() - 84.0).max(20.0);
-        ui.spacing_mut().interact_size = vec2(76.0, 18.0);
+        ui.spacing_mut().slider_width = (ui.available_width() - 100.0).max(20.0);
+        ui.spacing_mut().interact_size = vec2(92.0, 18.0);
         let slider = egui::Slider::new(&mut value, entry.limits[0]..=entry.limits[1])
             .logarithmic(true)
             .clamping(egui::SliderClamping::Edits)
@@ -113,7 +113,7 @@ fn plot(ui: &mut Ui, lesson: &Lesson, duration: f64) {
     let (area, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), 190.0), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "Plot of the energies"));
-    response.on_hover_ui(|ui| {
+    response.on_hover_ui_at_pointer(|ui| {
         for method in Method::ALL.map(Some).into_iter().chain([None]) {
             let (name, energy) = (method.map_or("Exact", Method::label), lesson.bob(method).energy);
             ui.colored_label(color(method), format!("{name}: {} J/kg", significant(energy)));
