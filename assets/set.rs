@@ -7,6 +7,12 @@ use serde_json::{Value, json};
 use crate::shapes::{Space, joined};
 use crate::surface::{Surface, plain};
 
+/// Turns -Z to a direction, with no roll.
+pub(crate) fn aimed(toward: Vec3) -> Quat {
+    let (yaw, pitch) = (f32::atan2(-toward.x, -toward.z), toward.normalize().y.asin());
+    Quat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0)
+}
+
 /// A surface and its material.
 pub(crate) type Piece = (Surface, usize);
 
@@ -108,9 +114,8 @@ impl Set {
     pub(crate) fn camera(&mut self, at: [f32; 3], target: [f32; 3], vertical_fov: f32) {
         let lens = json!({"yfov": vertical_fov, "znear": 0.02, "zfar": 100});
         let camera = json!({"name": "Camera", "type": "perspective", "perspective": lens});
-        let (camera, aim) = (self.gltf.add("cameras", camera), Vec3::from(target) - Vec3::from(at));
-        let (yaw, pitch) = (f32::atan2(-aim.x, -aim.z), aim.normalize().y.asin());
-        let rotation = Quat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0).to_array();
+        let camera = self.gltf.add("cameras", camera);
+        let rotation = aimed(Vec3::from(target) - Vec3::from(at)).to_array();
         self.add(
             json!({"name": "Camera", "camera": camera, "translation": at, "rotation": rotation}),
         );

@@ -1,10 +1,13 @@
 //! The examples of the ocean and of the integrators.
 
-use glam::{EulerRot, Quat, Vec3};
+use glam::Vec3;
 use inbetween_formats::GltfBuilder;
 use serde_json::{Value, json};
 
-use crate::lessons::{edited, paint, set};
+use crate::{
+    lessons::{edited, paint, set},
+    set::aimed,
+};
 
 const SECONDS: f32 = 10.0;
 
@@ -18,8 +21,7 @@ fn cast(name: &str, role: &str, at: [f32; 3]) -> [Value; 2] {
 
 /// Turns a node's -Z to a direction.
 fn aim(name: &str, toward: Vec3) -> Value {
-    let (yaw, pitch) = (f32::atan2(-toward.x, -toward.z), toward.normalize().y.asin());
-    set(name, "rotation", Quat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0).to_array())
+    set(name, "rotation", aimed(toward).to_array())
 }
 
 fn shot(clip: &str, at: [f32; 3], target: [f32; 3], vertical_fov: f32) -> [Value; 5] {

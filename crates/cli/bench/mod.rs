@@ -18,6 +18,7 @@ use clap::ValueEnum;
 use inbetween_core::{Document, Moment, Playing, Poser, Skinning};
 use inbetween_gpu::{Gpu, GpuError};
 use inbetween_render::{Canvas, Quality, Renderer};
+use inbetween_sim::MOST_PARTICLES;
 use inbetween_stage::{Display, Focus, Orbit, Output, Stage, View};
 use serde_json::{Value, json};
 
@@ -100,12 +101,10 @@ fn measure(job: Job, args: &Args, started: Instant) -> Result<(Value, Outcome)> 
     let simulate = |usual: u32, run: fn(u32, Option<u32>) -> Result<Outcome>| {
         let count = args.file.as_deref().map_or(Ok(usual), |text| {
             let count = text.to_str().and_then(|text| text.parse().ok());
-            count.filter(|count| (1..=1 << 24).contains(count)).ok_or_else(|| {
-                report::bad_call(format!(
-                    "{}: expected a count from 1 to {}",
-                    text.display(),
-                    1 << 24
-                ))
+            let is_allowed = |&count: &u32| (1..=MOST_PARTICLES).contains(&count.into());
+            count.filter(is_allowed).ok_or_else(|| {
+                let text = text.display();
+                report::bad_call(format!("{text}: expected a count from 1 to {MOST_PARTICLES}"))
             })
         })?;
         Ok((count.into(), run(count, args.frames)?))

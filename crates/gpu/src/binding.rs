@@ -50,6 +50,18 @@ pub mod entries {
 }
 
 impl Gpu {
+    /// It repeats, and blends between texels and between mip levels.
+    pub fn tiling_sampler(&self) -> wgpu::Sampler {
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        })
+    }
+
     pub fn layout(
         &self,
         visibility: wgpu::ShaderStages,

@@ -42,25 +42,13 @@ struct Grid {
 }
 
 impl Sea {
-    /// For its maps.
-    pub fn sampler(gpu: &Gpu) -> wgpu::Sampler {
-        gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            address_mode_u: wgpu::AddressMode::Repeat,
-            address_mode_v: wgpu::AddressMode::Repeat,
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            ..Default::default()
-        })
-    }
-
     /// Waits for the device and copies out its grid, in rows along X from the least Z.
     pub fn read(&self, gpu: &Gpu, placement: Affine3A) -> Result<Vec<SeaPoint>, GpuError> {
         let Self { lattices, extent, cells, .. } = *self;
         let count = (cells + 1).pow(2);
         let grid = gpu.uniform(&Grid { lattices, extent, cells, padding: [0; 2] })?;
         let (points, sampler) =
-            (Table::new(gpu, "an ocean's grid", count as usize)?, Self::sampler(gpu));
+            (Table::new(gpu, "an ocean's grid", count as usize)?, gpu.tiling_sampler());
         let bound = [
             Bound::Uniform(&grid),
             Bound::Layers(&self.maps),

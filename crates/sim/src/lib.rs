@@ -18,4 +18,5 @@ mod work;
 pub use error::SimError;
 pub use integrators::{Bob, Fate, Lesson, Method};
 pub use live::{Live, Progress};
+pub use particles::MOST_PARTICLES;
 pub use simulator::{DEFAULT_BUDGET, Simulated, Simulator};

@@ -9,14 +9,7 @@ impl Draft<'_> {
         if self.document.nodes[id].actor.as_ref().map(|actor| actor.role()) == role {
             return Ok(());
         }
-        for clip in 0..self.document.clips.len() {
-            for place in (0..self.document.clips[clip].tracks.len()).rev() {
-                if matches!(self.track(clip, place).property, Property::Setting(of, _) if of == id)
-                {
-                    self.remove_track(clip, place);
-                }
-            }
-        }
+        self.remove_tracks(|property| matches!(property, Property::Setting(of, _) if of == id));
         self.change_node(id, |node| node.actor = role.map(|role| Actor::new(role).into()));
         Ok(())
     }

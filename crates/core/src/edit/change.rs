@@ -288,6 +288,17 @@ impl Draft<'_> {
         self.push(Change::Tracks(clip, Splice::new(place..place + 1, [])));
     }
 
+    /// From every clip.
+    pub(super) fn remove_tracks(&mut self, unwanted: impl Fn(Property) -> bool) {
+        for clip in 0..self.document.clips.len() {
+            for place in (0..self.document.clips[clip].tracks.len()).rev() {
+                if unwanted(self.track(clip, place).property) {
+                    self.remove_track(clip, place);
+                }
+            }
+        }
+    }
+
     /// Replaces some keys of one lane.
     pub(super) fn splice(
         &mut self,

@@ -105,13 +105,7 @@ impl Draft<'_> {
         self.relink(|link, id| (link == Link::Clip || !gone.contains(&id)).then_some(id));
         let mut orphans = &used - &in_use(self.document);
         orphans.extend(gone.into_iter().map(Owner::Node));
-        for clip in 0..self.document.clips.len() {
-            for place in (0..self.document.clips[clip].tracks.len()).rev() {
-                if orphans.contains(&self.track(clip, place).property.owner()) {
-                    self.remove_track(clip, place);
-                }
-            }
-        }
+        self.remove_tracks(|property| orphans.contains(&property.owner()));
         Ok(())
     }
 

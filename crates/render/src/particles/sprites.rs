@@ -153,7 +153,7 @@ impl Sprites {
             order.as_entire_binding(),
             BindingResource::TextureView(distances),
             BindingResource::TextureView(&self.noise),
-            BindingResource::Sampler(&layouts.particles.tiling),
+            BindingResource::Sampler(&layouts.tiling),
         ];
         Ok(gpu.bind(&layouts.particles.sprites, resources))
     }

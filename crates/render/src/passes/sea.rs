@@ -142,11 +142,10 @@ impl Frame<'_> {
             eye: placement.inverse().transform_point3(shot.eye.position),
             handedness: placement.matrix3.determinant().signum(),
         })?;
-        let sampler = Sea::sampler(self.gpu);
         let resources = [
             uniform.as_entire_binding(),
             BindingResource::TextureView(&sea.maps),
-            BindingResource::Sampler(&sampler),
+            BindingResource::Sampler(&self.pipelines.layouts.tiling),
         ];
         pass.set_bind_group(1, &self.gpu.bind(&self.pipelines.layouts.water, resources), &[]);
         let seascape = Seascape { sky, sun: sun(shot), surroundings: shot.look.surroundings };

@@ -103,6 +103,8 @@ pub(crate) struct Layouts {
     pub(crate) traced: wgpu::BindGroupLayout,
     pub(crate) water: wgpu::BindGroupLayout,
     pub(crate) particles: particles::ParticleLayouts,
+    /// For seas and for the noise of sprites.
+    pub(crate) tiling: wgpu::Sampler,
 }
 
 pub(crate) struct Pipelines {
@@ -127,6 +129,7 @@ impl Pipelines {
             traced: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[entries::SAMPLED_TABLE]),
             water: gpu.layout(both, &[UNIFORM, entries::TEXTURE_ARRAY, SAMPLER]),
             particles: particles::ParticleLayouts::new(gpu),
+            tiling: gpu.tiling_sampler(),
         };
         Self { gpu: gpu.clone(), layouts, modules: HashMap::new(), compiled: HashMap::new() }
     }

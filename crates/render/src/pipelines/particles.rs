@@ -35,7 +35,6 @@ pub(crate) struct ParticleLayouts {
     /// For each quality.
     pub(crate) depths: [BindGroupLayout; 2],
     pub(crate) sprites: BindGroupLayout,
-    pub(crate) tiling: wgpu::Sampler,
 }
 
 impl ParticleLayouts {
@@ -55,13 +54,6 @@ impl ParticleLayouts {
                 both,
                 &[UNIFORM, SAMPLED_TABLE, READ_ONLY, SAMPLED_TABLE, TEXTURE, SAMPLER],
             ),
-            tiling: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u: wgpu::AddressMode::Repeat,
-                address_mode_v: wgpu::AddressMode::Repeat,
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                ..Default::default()
-            }),
         }
     }
 }

@@ -14,6 +14,7 @@ use inbetween_core::Document;
 use inbetween_gpu::{Gpu, GpuError, Scan, Table};
 
 use self::advance::{Advance, Group};
+pub use self::state::MOST_PARTICLES;
 pub(crate) use self::{
     cue::{Cue, notices},
     show::show,
@@ -203,7 +204,7 @@ enum Stop {
     Gpu(#[from] GpuError),
     #[error(
         "it would have {0} particles at once, and an emitter can have {most}. Lower its rate, burst or lifetime",
-        most = state::MOST_PARTICLES
+        most = MOST_PARTICLES
     )]
     TooMany(u64),
     #[error("more than {0} {1} act on it. Put those that other emitters need below them")]

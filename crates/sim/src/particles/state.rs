@@ -10,8 +10,8 @@ use inbetween_gpu::Table;
 use super::Stop;
 use crate::clock::{self, Step};
 
-/// Every adapter can hold a table of so many.
-pub(super) const MOST_PARTICLES: u64 = 1 << 24;
+/// In one emitter. Every adapter can hold a table of so many.
+pub const MOST_PARTICLES: u64 = 1 << 24;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cloud {
