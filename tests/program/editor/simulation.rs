@@ -204,11 +204,12 @@ fn simulations_are_baked_from_the_file_menu_and_a_bake_can_be_cancelled() {
     std::fs::write(folder.path("long.jsonl"), long).unwrap();
     folder.run("edit scene.glb --script long.jsonl -o long.glb");
     let mut desk = Desk::start(&folder, vec![folder.path("long.glb")], 1.0);
-    desk.press(Key::Home);
+    assert!(desk.has(Role::Button, "Pause"));
     start(&mut desk, "drops.ply");
     desk.harness.key_press(Key::Enter);
     desk.until("a frame is written", |_| folder.path("drops-0001.ply").exists());
     assert!(desk.says("Baking the simulations"));
+    assert!(desk.has(Role::Button, "Play"), "a bake pauses playback");
     desk.click(Role::Button, "Cancel");
     assert!(!desk.says("Baking the simulations") && !folder.path("drops-20000.ply").exists());
 }

@@ -40,7 +40,7 @@ impl Recording {
 impl Workspace {
     /// Bakes the playing range. `confirmed` says that a file of that name may be replaced.
     pub(crate) fn record(&mut self, mut path: PathBuf, confirmed: bool) {
-        let Some(session) = &self.session else { return };
+        let Some(session) = &mut self.session else { return };
         let (asked, source, frames) =
             (path.clone(), session.origin.path(), session.playback.range());
         match Medium::of(&path) {
@@ -64,6 +64,8 @@ impl Workspace {
         if replaces && !(confirmed && path == asked) {
             return self.dialog = Some(Dialog::Ask(Question::ReplaceWithRecording(path)));
         }
+        // Each frame of the bake would wait on the device behind a picture for the viewport.
+        session.stop_on_a_frame();
         let (gpu, document, scene) = (self.host.gpu.clone(), session.document(), session.scene);
         let (moment, rate) =
             (Moment::new(session.playback.playing(), 0.0), session.playback.rate());

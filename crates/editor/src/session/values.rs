@@ -158,7 +158,7 @@ impl Session {
         Edit::SetKey { clip: clip.into(), address, time, value: Value::Numbers(value) }
     }
 
-    fn stop_on_a_frame(&mut self) {
+    pub(crate) fn stop_on_a_frame(&mut self) {
         if self.playback.is_running() {
             self.playback.go_to(self.playback.frame());
             self.held_at = self.playback.moment();
