@@ -15,6 +15,8 @@ pub struct Clip {
     /// In order of time.
     pub markers: Vec<Marker>,
     pub audio: Option<Audio>,
+    /// When feet or hands are on the ground. They move nothing: the tools that clean a clip read them.
+    pub contacts: Vec<Contact>,
     /// It lasts at least this many seconds, so that cycles have time to repeat.
     pub length: Option<f32>,
     /// Frames per second, if they have been chosen rather than revealed by the keys.
@@ -28,6 +30,15 @@ pub struct Marker {
     /// In seconds.
     pub time: f32,
     pub name: String,
+}
+
+/// A stretch of time for which a joint is on the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Contact<N = NodeId> {
+    pub node: N,
+    /// In seconds.
+    pub from: f32,
+    pub to: f32,
 }
 
 #[derive(Clone, Debug, PartialEq)]

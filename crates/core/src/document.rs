@@ -108,6 +108,8 @@ pub struct Node {
     pub light: Option<usize>,
     /// It measures the light that falls on its origin, facing its +Y.
     pub meter: bool,
+    /// It is a point of a motion capture. Where a clip hides it, it was not seen.
+    pub marker: bool,
     /// Its part in the simulations.
     pub actor: Option<Box<Actor>>,
     /// The rest weight of each of the mesh's morph targets.

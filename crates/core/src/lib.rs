@@ -11,6 +11,7 @@ mod deform;
 mod document;
 pub mod edit;
 mod frame_rate;
+pub mod ik;
 mod interpolate;
 mod material;
 mod mesh;
@@ -35,7 +36,7 @@ pub use actor::{
 };
 pub use body::{Body, Model};
 pub use bounds::{Aabb, Reach};
-pub use clip::{Audio, Clip, Marker, Motion};
+pub use clip::{Audio, Clip, Contact, Marker, Motion};
 pub use curve::{
     Curve, Easing, Extrapolation, IN, Key, Lane, OUT, StoredCurve, Tangent, same_time,
 };

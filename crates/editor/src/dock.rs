@@ -19,15 +19,17 @@ pub(crate) enum Pane {
     History,
     Light,
     Energy,
+    Motion,
 }
 
 impl Pane {
-    pub(crate) const ALL: [Self; 11] = [
+    pub(crate) const ALL: [Self; 12] = [
         Self::Viewport,
         Self::Outliner,
         Self::History,
         Self::Inspector,
         Self::Tools,
+        Self::Motion,
         Self::Display,
         Self::Light,
         Self::Energy,
@@ -53,8 +55,8 @@ impl Default for Layout {
         };
         let columns = [
             (tabs(&[Pane::Outliner, Pane::History]), 0.17),
-            (tabs(&[Pane::Viewport]), 0.6),
-            (tabs(&[Pane::Inspector, Pane::Tools, Pane::Display, Pane::Light]), 0.23),
+            (tabs(&[Pane::Viewport]), 0.59),
+            (tabs(&[Pane::Inspector, Pane::Tools, Pane::Motion, Pane::Display, Pane::Light]), 0.24),
         ];
         let bottom = tabs(&[Pane::Timeline, Pane::Curves, Pane::Notices]);
         let mut top = Linear::new(LinearDir::Horizontal, columns.map(|(column, _)| column).into());

@@ -92,6 +92,7 @@ impl Editor {
             || self.panels.viewport.is_busy(&self.workspace)
             || self.panels.timeline.is_busy()
             || self.panels.light.is_busy()
+            || self.panels.motion.is_busy()
     }
 
     /// Closes the window, once any unsaved work has been asked about.

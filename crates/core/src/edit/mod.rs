@@ -6,6 +6,7 @@
 
 mod actors;
 mod address;
+mod capture;
 mod change;
 mod clips;
 mod convert;
@@ -26,6 +27,7 @@ mod values;
 use self::change::{Change, Draft};
 pub use self::{
     address::{Address, Pick, Ref, Scope},
+    capture::{Joint, Sampled},
     change::Stale,
     op::{Edit, Form, Side, Snippet, Value},
     presets::Preset,
@@ -186,6 +188,9 @@ impl Draft<'_> {
                 self.set_audio(clip, file.as_deref(), content.as_ref(), *start)
             }
             DeleteAudio { clip } => self.delete_audio(clip),
+            SetSamples { clip, times, tracks } => self.set_samples(clip, times, tracks),
+            AddSkeleton { name, joints, scene } => self.add_skeleton(name, joints, scene.as_ref()),
+            SetContacts { clip, contacts } => self.set_contacts(clip, contacts),
         }
     }
 }

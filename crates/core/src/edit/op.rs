@@ -6,10 +6,10 @@ use bytes::Bytes;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Addition, Address, Outcome, Preset, Ref, Scope, Selection};
+use super::{Addition, Address, Joint, Outcome, Preset, Ref, Sampled, Scope, Selection};
 use crate::{
-    Clip, Document, Easing, Extrapolation, Key, Property, Role, RotationOrder, Route, SettingKind,
-    Tangent,
+    Clip, Contact, Document, Easing, Extrapolation, Key, Property, Role, RotationOrder, Route,
+    SettingKind, Tangent,
 };
 
 /// One change to a glTF scene. Units are metres, seconds and radians.
@@ -280,6 +280,18 @@ pub enum Edit {
     },
     /// Takes a clip's sound away.
     DeleteAudio { clip: Ref },
+    /// Replaces whole tracks with keys at shared times, joined by straight lines. Flags and choices
+    /// jump from key to key.
+    SetSamples { clip: Ref, times: Vec<f32>, tracks: Vec<Sampled> },
+    /// Adds a tree of nodes, in the order given. Those that are not markers become the joints of a skin.
+    AddSkeleton {
+        name: String,
+        joints: Vec<Joint>,
+        /// Without it, the default scene.
+        scene: Option<Ref>,
+    },
+    /// Replaces the stretches of time for which a clip's feet or hands count as on the ground.
+    SetContacts { clip: Ref, contacts: Vec<Contact<Ref>> },
 }
 
 /// Tells a field that is null from one that is left out.

@@ -5,6 +5,7 @@ mod energy;
 mod history;
 mod inspector;
 mod light;
+pub(crate) mod motion;
 mod notices;
 mod outliner;
 mod timeline;
@@ -24,6 +25,7 @@ pub(crate) struct Panels {
     history: history::HistoryList,
     tools: tools::Tools,
     pub(crate) light: light::Light,
+    pub(crate) motion: motion::Motion,
     pub(crate) energy: energy::Energy,
 }
 
@@ -45,6 +47,7 @@ impl Panels {
             Pane::Timeline | Pane::Curves => self.timeline.show(ui, workspace, mode),
             Pane::History => self.history.show(ui, workspace),
             Pane::Tools => scrolling(ui, |ui| self.tools.show(ui, workspace)),
+            Pane::Motion => self.motion.show(ui, workspace),
             Pane::Inspector => scrolling(ui, |ui| inspector::show(ui, workspace)),
             Pane::Display => scrolling(ui, |ui| display::show(ui, workspace)),
             Pane::Light => scrolling(ui, |ui| self.light.show(ui, workspace)),

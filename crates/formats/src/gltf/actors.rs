@@ -166,6 +166,8 @@ fn setting_schema(setting: Setting) -> Value {
 
 /// The JSON schema of the extension on a node.
 pub(crate) fn schema() -> Value {
+    let marker =
+        json!({"description": "Whether the node is a motion capture marker.", "type": "boolean"});
     let meter = json!({"description": "Whether the node is a light meter.", "type": "boolean"});
     let roles = Role::ALL.map(|role| {
         let settings = role.settings().iter().map(|&it| (it.entry().name, setting_schema(it)));
@@ -184,6 +186,6 @@ pub(crate) fn schema() -> Value {
         "title": NAME,
         "description": "The INBETWEEN_project extension of a glTF node. A node has one role at most.",
         "type": "object",
-        "properties": Value::from_iter([(super::lighting::METER, meter)].into_iter().chain(roles)),
+        "properties": Value::from_iter([(super::lighting::METER, meter), (super::lighting::MARKER, marker)].into_iter().chain(roles)),
     })
 }

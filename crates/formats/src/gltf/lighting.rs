@@ -1,4 +1,4 @@
-//! What `INBETWEEN_project` says about light: skies, light meters and the solver's settings.
+//! What `INBETWEEN_project` says by a mark: skies, light meters and capture markers; and the light solver's settings.
 
 use inbetween_core::{Document, LightKind, Lighting};
 use serde_json::Value;
@@ -11,6 +11,7 @@ use super::{
 
 pub(super) const SKY: &str = "sky";
 pub(super) const METER: &str = "meter";
+pub(crate) const MARKER: &str = "marker";
 pub(super) const SETTINGS: &str = "lighting";
 
 fn is_marked(json: &Value, mark: &str) -> bool {
@@ -33,6 +34,7 @@ pub(super) fn settings(root: &Value) -> Outcome<Lighting> {
 pub(super) fn read(root: &Value, document: &mut Document, notices: &mut Notices) {
     for (id, node) in document.nodes.iter_mut().enumerate() {
         node.meter = is_marked(&root["nodes"][id], METER);
+        node.marker = is_marked(&root["nodes"][id], MARKER);
     }
     let lights = &root["extensions"]["KHR_lights_punctual"]["lights"];
     for (id, light) in document.lights.iter_mut().enumerate() {

@@ -175,7 +175,7 @@ impl<'a> Draft<'a> {
         bounded: bool,
     ) -> usize {
         let view = self.add_view(numbers.bytes().clone());
-        let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
+        let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(width - 1).unwrap_or(&"MAT4");
         let mut accessor = json!({"bufferView": view, "componentType": 5126, "count": numbers.len() / width, "type": kind});
         if bounded {
             [accessor["min"], accessor["max"]] = super::builder::bounds(numbers, width);

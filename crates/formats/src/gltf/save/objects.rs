@@ -1,7 +1,7 @@
 //! Writing the differences between objects and what their JSON says.
 
 use inbetween_core::{
-    Birth, Document, Kind, Lens, LightKind, Mesh, Node, Owner, Property, Transform,
+    Birth, Document, Kind, Lens, LightKind, Mesh, Node, Owner, Property, Skin, Transform,
 };
 use serde_json::{Value, json};
 
@@ -158,6 +158,12 @@ impl Draft<'_> {
         json!({"name": mesh.name, "primitives": primitives})
     }
 
+    fn write_skin(&mut self, skin: &Skin) -> Value {
+        let matrices = skin.inverse_binds.iter().map(|&it| glam::Mat4::from(it).to_cols_array());
+        let accessor = self.add_floats(&matrices.flatten().collect(), 16, false);
+        json!({"name": skin.name, "inverseBindMatrices": accessor})
+    }
+
     /// `is_keyed` says that an edited clip moves it, which glTF allows only without a matrix.
     fn patch_node(&mut self, id: usize, node: &Node, is_keyed: bool) {
         if node.deleted {
@@ -231,6 +237,9 @@ impl Draft<'_> {
         }
         let tree_changed = self.source.json["nodes"] != self.json["nodes"];
         for (id, skin) in document.skins.iter().enumerate().filter(|_| tree_changed) {
+            if self.items(List::Skins)[id].is_null() {
+                self.items_mut(List::Skins)[id] = self.write_skin(skin);
+            }
             let json = &mut self.items_mut(List::Skins)[id];
             set_ids(json, "joints", &skin.joints);
             let is_above_all = |root: usize| {

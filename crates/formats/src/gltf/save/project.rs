@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Draft, reach, references::List, remove, remove_extension, set_list, to_json};
 use crate::gltf::{
     json::Json,
-    lighting::{self, METER, SETTINGS, SKY},
+    lighting::{self, MARKER, METER, SETTINGS, SKY},
     project::{NAME, VERSION, is_newer},
 };
 
@@ -14,16 +14,18 @@ impl Draft<'_> {
     pub(super) fn patch_lighting(&mut self) {
         let document = self.document;
         let (nodes, lights) = (document.nodes.iter(), document.lights.iter());
+        let markers = nodes.clone().enumerate().filter(|(_, node)| node.marker);
         let meters = nodes.enumerate().filter(|(_, node)| node.meter);
         let skies = lights.enumerate().filter(|(_, light)| light.kind == LightKind::Sky);
         let marks = Vec::from_iter(
             (meters.map(|(id, _)| (List::Nodes, id, METER)))
+                .chain(markers.map(|(id, _)| (List::Nodes, id, MARKER)))
                 .chain(skies.map(|(id, _)| (List::Lights, id, SKY))),
         );
         let is_usual = document.lighting == Lighting::default();
         if is_newer(&self.source.json) {
             if !marks.is_empty() || !is_usual {
-                self.note("the file is from a later release, so your own skies, light meters and lighting settings are not saved; a sky becomes a sun".into());
+                self.note("the file is from a later release, so your own skies, markers, light meters and lighting settings are not saved; a sky becomes a sun".into());
             }
             return;
         }

@@ -59,6 +59,12 @@ impl Draft<'_> {
                     {
                         true
                     }
+                    // A skeleton with no mesh is a skin that nothing refers to.
+                    List::Skins
+                        if before[list as usize].get(index).is_none_or(|&uses| uses == 0) =>
+                    {
+                        false
+                    }
                     List::Accessors | List::Views => {
                         abandoned
                             || (unused && Some(&self.items(list)[index]) == vacancy(list).as_ref())

@@ -1,0 +1,89 @@
+//! The tools for captured motion, a page each.
+
+mod trial;
+
+use egui::Ui;
+
+use crate::{theme, workspace::Workspace};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Page {
+    #[default]
+    Constrain,
+    Mix,
+    Markers,
+    Solve,
+    Retarget,
+    Clean,
+    Graph,
+    Balance,
+}
+
+impl Page {
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Constrain,
+        Self::Mix,
+        Self::Markers,
+        Self::Solve,
+        Self::Retarget,
+        Self::Clean,
+        Self::Graph,
+        Self::Balance,
+    ];
+}
+
+#[derive(Default)]
+pub(crate) struct Motion {
+    pub(crate) page: Page,
+    /// The session that the pages' state is about.
+    session: u64,
+}
+
+impl Motion {
+    pub(crate) fn is_busy(&self) -> bool {
+        let pages: [bool; _] = [
+            // Constrain and Mix
+
+            // Markers and Solve
+
+            // Retarget and Clean
+
+            // Graph and Balance
+        ];
+        pages.contains(&true)
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        let Some(id) = workspace.session.as_ref().map(|session| session.id) else { return };
+        if self.session != id {
+            *self = Self { page: self.page, session: id, ..Self::default() };
+        }
+        egui::Frame::new().inner_margin(egui::Margin::symmetric(8, 6)).show(ui, |ui| {
+            ui.spacing_mut().item_spacing = egui::vec2(3.0, 3.0);
+            for row in Page::ALL.chunks(4) {
+                let size = egui::vec2((ui.available_width() - 9.0) / 4.0, theme::ROW);
+                ui.horizontal(|ui| {
+                    for &page in row {
+                        let button = egui::Button::new(format!("{page:?}")).truncate();
+                        if ui.add_sized(size, button.selected(page == self.page)).clicked() {
+                            self.page = page;
+                        }
+                    }
+                });
+            }
+        });
+        super::scrolling(ui, |ui| match self.page {
+            Page::Constrain => {}
+            Page::Mix => {}
+
+            Page::Markers => {}
+            Page::Solve => {}
+
+            Page::Retarget => {}
+            Page::Clean => {}
+
+            Page::Graph => {}
+            Page::Balance => {}
+        });
+    }
+}
