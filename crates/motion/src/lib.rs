@@ -1,7 +1,9 @@
 //! Tools for captured motion. Each is a function from documents to edits, and knows no file or window.
 
+mod filter;
 mod progress;
 mod take;
 
+pub use filter::{low_pass, low_pass_rotations};
 pub use progress::Progress;
 pub use take::Take;

@@ -1,0 +1,3 @@
+//! From markers to motion, against known truth.
+
+mod filter;
