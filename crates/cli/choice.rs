@@ -7,7 +7,7 @@ use clap::{ValueEnum, ValueHint};
 use inbetween_core::{Document, Moment, NodeId, Playing, Property, Skinning};
 use inbetween_formats::Notice;
 
-use crate::report;
+use crate::{reading::Reading, report};
 
 /// A longer clip is more likely a damaged file than a wish.
 pub(crate) const MOST_FRAMES_UNASKED: i64 = 1_000_000;
@@ -32,6 +32,8 @@ pub(crate) struct Choice {
     /// Hold a morph target at a weight, on every mesh that has it. May be repeated
     #[arg(long, value_name = "NAME|INDEX=WEIGHT", value_parser = morph)]
     morph: Vec<(String, f32)>,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -94,9 +96,7 @@ fn morph(text: &str) -> Result<(String, f32), String> {
 impl Choice {
     /// Reads the file and prints its notices.
     pub(crate) fn open(&self) -> Result<Chosen> {
-        let inbetween_formats::Opened { document, notices, .. } =
-            inbetween_formats::open(&self.file)?;
-        notices.iter().for_each(|notice| report::notice(&self.file, notice));
+        let inbetween_formats::Opened { document, notices, .. } = self.reading.open(&self.file)?;
         let clips: Vec<_> =
             (0..document.clips.len()).map(|clip| document.clip_label(clip)).collect();
         let playing = match &self.clip {

@@ -20,6 +20,8 @@ pub(crate) struct ConvertArgs {
     /// A .gltf, .glb or .vrm file. It may be the same one
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: PathBuf,
+    #[command(flatten)]
+    reading: crate::reading::Reading,
 }
 
 #[derive(clap::Args)]
@@ -50,9 +52,7 @@ impl ConvertArgs {
                 self.output.display()
             )));
         }
-        let opened = inbetween_formats::open(&self.file)?;
-        opened.notices.iter().for_each(|notice| report::notice(&self.file, notice));
-        Ok(opened.document)
+        Ok(self.reading.open(&self.file)?.document)
     }
 
     fn save(&self, document: &Document) -> Result<()> {

@@ -18,10 +18,12 @@ pub(crate) struct Args {
     /// Print one line of JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reading: crate::reading::Reading,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let mut opened = inbetween_formats::open(&args.file)?;
+    let mut opened = args.reading.open_quietly(&args.file)?;
     opened.check_images();
     let summary = summarise(args, &opened);
     let mut out = io::stdout().lock();

@@ -8,6 +8,7 @@ mod example;
 mod info;
 mod light;
 mod pose;
+mod reading;
 mod render;
 mod report;
 mod scenery;

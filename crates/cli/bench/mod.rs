@@ -41,6 +41,8 @@ pub(crate) struct Args {
     /// Print one line of JSON for each job
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reading: crate::reading::Reading,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -112,7 +114,8 @@ fn measure(job: Job, args: &Args, started: Instant) -> Result<(Value, Outcome)> 
     let example =
         if let Job::Light = job { inbetween_assets::CORNELL } else { inbetween_assets::DEMO };
     let file = args.file.as_deref().unwrap_or(Path::new(example.name));
-    let open = || args.file.as_deref().map_or_else(|| example.open(), inbetween_formats::open);
+    let open =
+        || args.file.as_deref().map_or_else(|| example.open(), |it| args.reading.open_quietly(it));
     let on_file = |run: &dyn Fn(Bench) -> Result<Outcome>| {
         let document = Arc::new(open()?.document);
         let outcome = run(Bench { document, skinning: args.skinning.into(), frames: args.frames });

@@ -66,7 +66,7 @@ pub(crate) struct Reading {
 }
 
 fn sort_out(
-    Opened { document, notices, companions }: Opened,
+    Opened { document, notices, companions, .. }: Opened,
     stamp: Stamp,
     recovered: Option<Recovered>,
 ) -> Read {

@@ -1,5 +1,9 @@
 //! Files to and from the document, and pictures to and from files.
 
+mod acclaim;
+mod bvh;
+mod c3d;
+mod capture;
 mod error;
 mod file;
 mod gltf;
@@ -13,11 +17,13 @@ mod sensors;
 mod sound;
 mod tally;
 mod text;
+mod trc;
 
 use std::path::{Path, PathBuf};
 
 use inbetween_core::Document;
 
+pub use capture::{Axes, Hints, RATES, Unit, Up};
 pub use error::{Error, Notice};
 pub use file::{Stamp, write_whole};
 pub(crate) use gltf::Bundle;
@@ -31,7 +37,8 @@ pub use sensors::read_sensors;
 pub use sound::Sound;
 
 /// The endings of the files that [`open`] reads.
-pub const SCENE_EXTENSIONS: [&str; 4] = ["gltf", "glb", "vrm", "obj"];
+pub const SCENE_EXTENSIONS: [&str; 9] =
+    ["gltf", "glb", "vrm", "obj", "bvh", "asf", "amc", "c3d", "trc"];
 /// The endings of the files that [`save`] writes.
 pub const SAVED_EXTENSIONS: [&str; 3] = ["gltf", "glb", "vrm"];
 
@@ -43,6 +50,8 @@ pub struct Opened {
     pub notices: Vec<Notice>,
     /// The other files that it names, whether or not they were found.
     pub companions: Vec<PathBuf>,
+    /// How its numbers were read, unless it is glTF, which leaves no choice.
+    pub axes: Option<Axes>,
 }
 
 impl Opened {
@@ -58,11 +67,35 @@ impl Opened {
 
 /// Reads a scene, and the local files that it names.
 pub fn open(path: &Path) -> Result<Opened, Error> {
+    open_with(path, &Hints::default())
+}
+
+/// The same, with what a person knows about the file.
+pub fn open_with(path: &Path, hints: &Hints) -> Result<Opened, Error> {
     let bytes = file::read(path).map_err(|cause| Error::new(path, cause))?;
-    open_bytes(path, bytes)
+    read(path, bytes, hints)
 }
 
 /// Reads a scene from memory, as if it were the file at `path`.
 pub fn open_bytes(path: &Path, bytes: Vec<u8>) -> Result<Opened, Error> {
-    if obj::is_named(path) { obj::read(path, bytes) } else { gltf::read(path, bytes.into()) }
+    read(path, bytes, &Hints::default())
+}
+
+/// The end of a file's name, in small letters.
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn read(path: &Path, bytes: Vec<u8>, hints: &Hints) -> Result<Opened, Error> {
+    let reading = capture::Reading::new(path, hints);
+    match &*ending(path) {
+        _ if bytes.is_empty() => Err(Error::new(path, "the file is empty")),
+        "obj" => obj::read(path, bytes, hints),
+        "bvh" => bvh::read(reading, &bytes),
+        "asf" => acclaim::read_skeleton(reading, &bytes),
+        "amc" => acclaim::read_motion(reading, &bytes),
+        "c3d" => c3d::read(reading, &bytes),
+        "trc" => trc::read(reading, &bytes),
+        _ => gltf::read(path, bytes.into()),
+    }
 }

@@ -104,9 +104,36 @@ impl GltfBuilder {
 
     /// Gives a node its role in the simulations. The actor's clip is an index of an animation.
     pub fn actor(&mut self, node: usize, actor: &inbetween_core::Actor) {
+        self.declare_project();
+        super::save::patch_actor(&mut self.json["nodes"][node], None, Some(actor));
+    }
+
+    pub(super) fn declare_project(&mut self) {
         self.declare(project::NAME);
         self.json["extensions"][project::NAME]["version"] = project::VERSION.into();
-        super::save::patch_actor(&mut self.json["nodes"][node], None, Some(actor));
+    }
+
+    /// Makes a node a capture marker.
+    pub(crate) fn mark(&mut self, node: usize) {
+        self.declare_project();
+        self.json["nodes"][node]["extensions"][project::NAME][super::lighting::MARKER] =
+            true.into();
+    }
+
+    /// Puts the first scene's roots below a node that takes them to metres and Y up.
+    pub(crate) fn convert_from(&mut self, axes: crate::Axes, name: &str) {
+        if axes != crate::Axes::GLTF && self.json["scenes"][0]["nodes"][0].is_number() {
+            let half = std::f32::consts::FRAC_1_SQRT_2;
+            let rotation = if axes.up == crate::Up::Z {
+                [-half, 0.0, 0.0, half]
+            } else {
+                [0.0, 0.0, 0.0, 1.0]
+            };
+            let (children, scale) = (self.json["scenes"][0]["nodes"].take(), [axes.unit.0; 3]);
+            let node =
+                json!({"name": name, "rotation": rotation, "scale": scale, "children": children});
+            self.json["scenes"][0]["nodes"] = json!([self.add("nodes", node)]);
+        }
     }
 
     pub(crate) fn adopt(&mut self, parent: usize, child: usize) {

@@ -8,6 +8,7 @@ mod actors;
 mod animation;
 mod buffers;
 mod builder;
+mod channels;
 mod container;
 mod draco;
 mod json;
@@ -43,6 +44,7 @@ use crate::{Error, Opened};
 
 pub(crate) use actors::schema as node_schema;
 pub use builder::{Element, GltfBuilder};
+pub(crate) use channels::Channels;
 pub(crate) use project::ClipData;
 pub use save::{save, saves_as_binary};
 pub(crate) use source::Bundle;
@@ -101,7 +103,7 @@ fn read_with(path: &Path, bytes: Bytes, mut resolver: Resolver) -> Result<Opened
         roots: document.scenes.iter().map(|scene| scene.roots.clone()).collect(),
         baselines,
     }))];
-    Ok(Opened { document, notices, companions: resolver.paths })
+    Ok(Opened { document, notices, companions: resolver.paths, axes: None })
 }
 
 fn check_version(root: &Value) -> Outcome<()> {

@@ -12,24 +12,20 @@ mod textures;
 use std::path::Path;
 
 use self::{files::Files, library::Library, model::Model};
-use crate::{Error, Opened, gltf, text};
+use crate::{Axes, Error, Hints, Opened, Unit, Up, gltf, text};
 
-pub(crate) fn is_named(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("obj"))
-}
-
-pub(crate) fn read(path: &Path, bytes: Vec<u8>) -> Result<Opened, Error> {
-    if bytes.is_empty() {
-        return Err(Error::new(path, "the file is empty"));
-    }
+pub(crate) fn read(path: &Path, bytes: Vec<u8>, hints: &Hints) -> Result<Opened, Error> {
     let mut files = Files::new(path);
     let model = Model::read(path, &text::as_str(&bytes), &mut files)?;
     drop(bytes);
     let library = Library::read(&model.libraries, &mut files)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let glb = convert::to_gltf(model, &name, &library, &mut files).into_glb();
+    let mut built = convert::to_gltf(model, &name, &library, &mut files);
+    let axes = Axes { unit: hints.unit.unwrap_or(Unit::METRE), up: hints.up.unwrap_or(Up::Y) };
+    built.convert_from(axes, &name);
+    let glb = built.into_glb();
     let opened = gltf::read(path, glb.map_err(|cause| Error::new(path, cause))?.into())?;
     let (mut notices, companions) = files.finish();
     notices.extend(opened.notices);
-    Ok(Opened { document: opened.document, notices, companions })
+    Ok(Opened { document: opened.document, notices, companions, axes: Some(axes) })
 }

@@ -92,7 +92,7 @@ fn what_is_missing_costs_a_notice_and_is_watched_for() {
         (Some("newmtl Paint\nKd 0.8 0.8 2"), "\"Kd\" is out of its range"),
     ] {
         let files = Vec::from_iter(library.map(|text| ("a.mtl", text.as_bytes())));
-        let Opened { document, notices, companions } = try_open(painted(), &files).unwrap();
+        let Opened { document, notices, companions, .. } = try_open(painted(), &files).unwrap();
         assert!(notices.len() == 1 && notices[0].to_string().contains(told), "{notices:?}");
         assert!(companions[0].ends_with("a.mtl") && document.materials[0].base_color.x == 0.8);
     }
