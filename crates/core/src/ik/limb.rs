@@ -32,7 +32,7 @@ fn softened(wanted: f32, start: f32, length: f32) -> f32 {
 }
 
 /// The least turn from one direction to another. Unlike glam's, it is exact for tiny angles.
-pub(crate) fn swing(from: Vec3, to: Vec3) -> Quat {
+pub fn swing(from: Vec3, to: Vec3) -> Quat {
     let normal = from.cross(to);
     let spare = || from.try_normalize().map_or(Vec3::X, |from| from.any_orthonormal_vector());
     let axis = normal.try_normalize().unwrap_or_else(spare);

@@ -4,6 +4,6 @@ mod limb;
 mod posture;
 
 pub use self::{
-    limb::{Limb, SOFTNESS},
+    limb::{Limb, SOFTNESS, swing},
     posture::Posture,
 };

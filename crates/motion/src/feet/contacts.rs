@@ -1,0 +1,102 @@
+//! Telling when feet are on the ground.
+
+use glam::Vec3;
+
+use super::{Feet, fair::Fair, quantile, runs};
+
+/// A joint is planted below this speed, in leg lengths a second, plus a share of the body's speed.
+const STILL: f32 = 0.3;
+const STILL_SHARE: f32 = 0.08;
+/// How far off the floor a foot still counts as on it, in leg lengths.
+pub(super) const NEAR: f32 = 0.07;
+
+/// Shorter contacts and shorter breaks in one, in seconds, are noise.
+const BRIEFEST: f64 = 0.045;
+const BRIEFEST_BREAK: f64 = 0.09;
+/// Off the floor, a foot must rest for longer than it does at the top of a jump.
+const BRIEFEST_ALOFT: f64 = 0.2;
+
+pub(super) fn velocities(points: &[Vec3], rate: f64, lag: f64) -> Vec<Vec3> {
+    let points = Fair::smoothed(points, rate, lag);
+    let slope = |frame: usize| {
+        let (before, after) = (frame.saturating_sub(1), (frame + 1).min(points.len() - 1));
+        (points[after] - points[before]) * rate as f32 / (after - before).max(1) as f32
+    };
+    (0..points.len()).map(slope).collect()
+}
+
+impl Feet<'_> {
+    /// The velocities of each foot's ankle and ball, with jitter taken out.
+    fn velocities(&self) -> [[Vec<Vec3>; 2]; 2] {
+        [0, 1].map(|side| {
+            [Vec3::ZERO, self.soles[side].ball].map(|offset| {
+                let points = Vec::from_iter(self.paths[side].iter().map(|foot| foot.point(offset)));
+                velocities(&points, self.rate, 0.02)
+            })
+        })
+    }
+
+    /// How the ground seems to move at each frame, going by the foot that bears the weight: not at
+    /// all in a good capture, a little if it skates, and at walking pace if it walks in place.
+    pub(super) fn drift(&self) -> Vec<Vec3> {
+        let (velocities, length) = (self.velocities(), self.body.leg_length);
+        let bearing = |frame: usize| {
+            let side = usize::from(self.paths[1][frame].ankle.y < self.paths[0][frame].ankle.y);
+            let [heel, ball] = self.soles[side].treads(&self.paths[side][frame]);
+            let velocity = velocities[side][usize::from(ball.y < heel.y - 0.02 * length)][frame];
+            let is_down = heel.y.min(ball.y) < self.floor + NEAR * length;
+            (is_down && velocity.y.abs() < 0.25 * length).then_some(velocity)
+        };
+        let seen: Vec<Option<Vec3>> = (0..self.frames()).map(bearing).collect();
+        let (reach, stride) = ((0.5 * self.rate) as usize, (self.rate / 60.0).ceil() as usize);
+        let median = |frame: usize| {
+            let near = &seen[frame.saturating_sub(reach)..(frame + reach + 1).min(seen.len())];
+            let near = near.iter().step_by(stride).flatten();
+            let [x, z] =
+                [0, 2].map(|axis| quantile(near.clone().map(|it| it[axis]), 0.5).unwrap_or(0.0));
+            Vec3::new(x, 0.0, z)
+        };
+        Fair::smoothed(&Vec::from_iter((0..seen.len()).map(median)), self.rate, 0.1)
+    }
+
+    /// Finds when each heel and each ball is planted. At an `ease` of 2, twice as fast is still.
+    pub(crate) fn detect(&mut self, ease: f32) {
+        let (velocities, drift, length) = (self.velocities(), self.drift(), self.body.leg_length);
+        let travel = self::velocities(&self.centres, self.rate, 0.15);
+        let frames = |seconds: f64| (seconds * self.rate).round() as usize;
+        let bottom = |side: usize, frame: usize| self.soles[side].bottom(&self.paths[side][frame]);
+        self.planted = [0, 1].map(|side| {
+            [0, 1].map(|part| {
+                let is_still = |frame: usize| {
+                    let (own, drift) = (velocities[side][part][frame], drift[frame]);
+                    let speed = own.distance(drift).min(own.distance(self.belt[frame]));
+                    let treads = self.soles[side].treads(&self.paths[side][frame]);
+                    let is_raised = treads[part].y > treads[1 - part].y + NEAR * length;
+                    let most = STILL * length + STILL_SHARE * travel[frame].distance(drift);
+                    speed < ease * most && !is_raised
+                };
+                let mut planted: Vec<bool> = (0..self.frames()).map(is_still).collect();
+                for gap in runs(&planted, false) {
+                    if gap.len() <= frames(BRIEFEST_BREAK)
+                        && gap.start > 0
+                        && gap.end < planted.len()
+                    {
+                        planted[gap].fill(true);
+                    }
+                }
+                for run in runs(&planted, true) {
+                    let is_down = |frame| bottom(side, frame) < self.floor + NEAR * length;
+                    // On a stair it bears the body at some time. Held in the air, it never does.
+                    let bears =
+                        |frame| bottom(side, frame) < bottom(1 - side, frame) + NEAR * length;
+                    let is_cut = run.start == 0 || run.end == planted.len();
+                    let holds = run.clone().any(is_down)
+                        && (is_cut || run.len() >= frames(BRIEFEST))
+                        || run.clone().any(bears) && run.len() >= frames(BRIEFEST_ALOFT);
+                    planted[run].fill(holds);
+                }
+                planted
+            })
+        });
+    }
+}

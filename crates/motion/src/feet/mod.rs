@@ -1,0 +1,141 @@
+//! Where feet touch the ground, and keeping them there.
+
+mod contacts;
+pub(crate) mod fair;
+mod pin;
+pub(crate) mod sole;
+
+use std::ops::Range;
+
+use glam::Vec3;
+use inbetween_core::{Contact, Document, NodeId};
+
+use self::sole::{Placed, Sole};
+use crate::{Humanoid, Take};
+
+/// The paths of a take's feet and hips, apart from its joints. Pairs are left and then right.
+#[derive(Clone)]
+pub(crate) struct Feet<'a> {
+    pub(crate) body: &'a Humanoid,
+    pub(crate) rate: f64,
+    pub(crate) soles: [Sole; 2],
+    pub(crate) paths: [Vec<Placed>; 2],
+    /// The point between the hip joints.
+    pub(crate) centres: Vec<Vec3>,
+    /// For each foot, whether its heel and whether its ball is planted at each frame.
+    pub(crate) planted: [[Vec<bool>; 2]; 2],
+    pub(crate) floor: f32,
+    /// The velocity of the floor, which is zero unless the take walks in place.
+    pub(crate) belt: Vec<Vec3>,
+}
+
+pub(crate) fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
+    let mut values: Vec<f32> = values.collect();
+    let place = (values.len().checked_sub(1)? as f32 * share).round() as usize;
+    Some(*values.select_nth_unstable_by(place, f32::total_cmp).1)
+}
+
+/// The stretches of frames that have a value.
+pub(crate) fn runs(flags: &[bool], value: bool) -> Vec<Range<usize>> {
+    let mut end = 0;
+    let all = flags.chunk_by(|a, b| a == b).map(|run| {
+        end += run.len();
+        end - run.len()..end
+    });
+    all.filter(|run| flags[run.start] == value).collect()
+}
+
+impl<'a> Feet<'a> {
+    /// Nothing is planted yet.
+    pub(crate) fn of(document: &Document, body: &'a Humanoid, take: &Take) -> Self {
+        let soles = body.legs.each_ref().map(|leg| Sole::new(document, body, leg, Some(take)));
+        let poses = || (0..take.frames()).map(|frame| take.worlds(frame));
+        let paths = [0, 1]
+            .map(|side| Vec::from_iter(poses().map(|it| soles[side].place(&body.legs[side], it))));
+        let bottom = |side: usize, frame: usize| soles[side].bottom(&paths[side][frame]);
+        let lowest = (0..take.frames()).map(|frame| bottom(0, frame).min(bottom(1, frame)));
+        let mut feet = Self {
+            body,
+            rate: take.rate,
+            floor: quantile(lowest, 0.25).unwrap_or(0.0),
+            soles,
+            paths,
+            centres: poses().map(|worlds| body.centre(worlds)).collect(),
+            planted: [(); 2].map(|()| [(); 2].map(|()| vec![false; take.frames()])),
+            belt: vec![Vec3::ZERO; take.frames()],
+        };
+        // It walks in place if the ground moves further than the body does.
+        let (drift, travel) = (feet.drift(), contacts::velocities(&feet.centres, take.rate, 0.3));
+        let pace = |all: &[Vec3]| {
+            all.iter().map(|it| it.with_y(0.0).length()).sum::<f32>() / all.len() as f32
+        };
+        if pace(&drift) > pace(&travel).max(0.15 * body.leg_length) {
+            feet.belt = drift;
+        }
+        feet
+    }
+
+    pub(crate) fn frames(&self) -> usize {
+        self.centres.len()
+    }
+
+    /// Whether any part of a foot is planted, at each frame.
+    pub(crate) fn down(&self, side: usize) -> Vec<bool> {
+        let [heel, ball] = &self.planted[side];
+        heel.iter().zip(ball).map(|(heel, ball)| heel | ball).collect()
+    }
+
+    /// The joints that stand for a foot's heel and ball.
+    fn joints(&self, side: usize) -> [Option<NodeId>; 2] {
+        [Some(self.body.legs[side].foot), self.body.legs[side].toe]
+    }
+
+    pub(crate) fn contacts(&self) -> Vec<Contact> {
+        let time = |frame: usize| (frame as f64 / self.rate) as f32;
+        let joints = (0..2).flat_map(|side| self.joints(side).into_iter().zip(&self.planted[side]));
+        let each = joints.filter_map(|(node, planted)| Some((node?, planted))).flat_map(
+            |(node, planted)| {
+                runs(planted, true).into_iter().map(move |run| Contact {
+                    node,
+                    from: time(run.start),
+                    to: time(run.end - 1),
+                })
+            },
+        );
+        each.collect()
+    }
+
+    /// Contacts of joints other than feet and toes are passed over.
+    pub(crate) fn plant(&mut self, contacts: &[Contact]) {
+        let (count, rate) = (self.frames(), self.rate);
+        let frame = |time: f32| (f64::from(time) * rate).round() as usize;
+        for side in 0..2 {
+            for (joint, planted) in self.joints(side).into_iter().zip(&mut self.planted[side]) {
+                planted.fill(false);
+                for contact in contacts.iter().filter(|contact| Some(contact.node) == joint) {
+                    let end = frame(contact.to).saturating_add(1).min(count);
+                    planted[frame(contact.from).min(end)..end].fill(true);
+                }
+            }
+        }
+    }
+}
+
+impl Humanoid {
+    /// When each foot joint and each toe is on the ground, even if it skates or walks in place.
+    /// They are in order of joint, and then of time.
+    pub fn contacts(&self, document: &Document, take: &Take) -> Vec<Contact> {
+        let mut feet = Feet::of(document, self, take);
+        feet.detect(1.0);
+        feet.contacts()
+    }
+
+    /// Holds the feet of a take still, and on the floor, through their contacts. The legs bend to
+    /// suit, and the hips sink where a foot would be out of reach.
+    pub fn pin_feet(&self, document: &Document, take: &mut Take, contacts: &[Contact]) {
+        let mut feet = Feet::of(document, self, take);
+        feet.plant(contacts);
+        feet.pin();
+        feet.pose(document, take);
+    }
+}
