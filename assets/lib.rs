@@ -2,6 +2,7 @@
 
 mod demo;
 mod effects;
+mod figure;
 mod icon;
 mod lessons;
 mod physics;
@@ -14,6 +15,7 @@ mod twist;
 
 use inbetween_formats::GltfBuilder;
 
+pub use figure::Figure;
 pub use icon::icon;
 
 /// Inter, by Rasmus Andersson, cut down to Latin, Greek and Cyrillic. See `fonts/OFL.txt`.
@@ -43,6 +45,13 @@ pub const DEMO: Example = Example {
     build: demo::build,
 };
 
+pub const CAPTURE: Example = Example {
+    name: "capture",
+    summary: "A lay figure that walks and jogs: takes to retarget, clean and join",
+    build: || Figure::default().build(),
+    ..EMPTY
+};
+
 pub const CORNELL: Example = room(
     "cornell",
     "The Cornell box, as measured by Cornell's Program of Computer Graphics",
@@ -66,7 +75,7 @@ const fn effect(name: &'static str, summary: &'static str, build: fn() -> GltfBu
     Example { name, summary, build, ..EMPTY }
 }
 
-pub const EXAMPLES: [Example; 21] = [
+pub const EXAMPLES: [Example; 22] = [
     DEMO,
     Example {
         name: "twist",
@@ -92,6 +101,7 @@ pub const EXAMPLES: [Example; 21] = [
         star: None,
         build: lessons::gimbal,
     },
+    CAPTURE,
     CORNELL,
     room(
         "doorway",

@@ -31,6 +31,18 @@ impl Rig {
         self.joints.len() - 1
     }
 
+    /// Joints that each hang from the one before.
+    pub(crate) fn chain<const N: usize>(
+        &mut self,
+        mut parent: usize,
+        links: [(String, Vec3); N],
+    ) -> [usize; N] {
+        links.map(|(name, at)| {
+            parent = self.joint(name, Some(parent), at);
+            parent
+        })
+    }
+
     pub(crate) fn position(&self, joint: usize) -> Vec3 {
         self.joints[joint].2
     }

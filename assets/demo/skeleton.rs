@@ -29,33 +29,21 @@ pub(super) struct Side {
     pub(super) gills: [[usize; 2]; 3],
 }
 
-fn chain<const N: usize>(
-    rig: &mut Rig,
-    mut parent: usize,
-    links: [(String, Vec3); N],
-) -> [usize; N] {
-    links.map(|(name, at)| {
-        parent = rig.joint(name, Some(parent), at);
-        parent
-    })
-}
-
 impl Skeleton {
     pub(super) fn new() -> Self {
         let mut rig = Rig::default();
         let link = |name: &str, x: f32, y: f32, z: f32| (name.to_owned(), Vec3::new(x, y, z));
         let hips = rig.joint("Hips", None, Vec3::new(0.0, 0.30, 0.0));
         let [chest, head] =
-            chain(&mut rig, hips, [link("Chest", 0.0, 0.43, 0.0), link("Head", 0.0, 0.60, 0.0)]);
+            rig.chain(hips, [link("Chest", 0.0, 0.43, 0.0), link("Head", 0.0, 0.60, 0.0)]);
         let tail = [
             ("Tail 1", 0.29, -0.10),
             ("Tail 2", 0.245, -0.24),
             ("Tail 3", 0.24, -0.37),
             ("Tail 4", 0.28, -0.49),
         ];
-        let tail = chain(&mut rig, hips, tail.map(|(name, y, z)| link(name, 0.0, y, z)));
-        let scarf = chain(
-            &mut rig,
+        let tail = rig.chain(hips, tail.map(|(name, y, z)| link(name, 0.0, y, z)));
+        let scarf = rig.chain(
             chest,
             [link("Scarf 1", 0.065, 0.555, 0.150), link("Scarf 2", 0.080, 0.465, 0.178)],
         );
@@ -73,7 +61,7 @@ impl Skeleton {
                 link("Shin", 0.098, 0.15, 0.0),
                 link("Foot", 0.104, 0.05, 0.0),
             ];
-            let (arm, leg) = (chain(&mut rig, chest, arm), chain(&mut rig, hips, leg));
+            let (arm, leg) = (rig.chain(chest, arm), rig.chain(hips, leg));
             let gills = [(1, 0.80, 1.0), (2, 0.38, 0.48), (3, -0.04, -0.02)].map(
                 |(number, around, rise): (u8, f32, f32)| {
                     let base = HEAD_CENTRE
@@ -81,7 +69,7 @@ impl Skeleton {
                     let middle = base + Vec3::new(rise.cos(), rise.sin(), -0.2) * 0.11;
                     let links = [("", base), (" tip", middle)]
                         .map(|(part, at)| link(&format!("Gill {number}{part}"), at.x, at.y, at.z));
-                    chain(&mut rig, head, links)
+                    rig.chain(head, links)
                 },
             );
             Side { sign, arm, leg, gills }

@@ -1,6 +1,9 @@
 //! The arguments that choose a file, a scene and a motion, shared by `pose`, `render` and `bake`.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::Result;
 use clap::{ValueEnum, ValueHint};
@@ -100,17 +103,16 @@ impl Choice {
         let clips: Vec<_> =
             (0..document.clips.len()).map(|clip| document.clip_label(clip)).collect();
         let playing = match &self.clip {
-            Some(clip) => Playing::Clip(self.find("clip", clip, &clips)?),
+            Some(clip) => Playing::Clip(find(&self.file, "clip", clip, &clips)?),
             None if self.all_clips => Playing::All,
             None if clips.is_empty() => Playing::Rest,
             None => Playing::Clip(0),
         };
         let scenes: Vec<_> =
             (0..document.scenes.len()).map(|scene| document.scene_label(scene)).collect();
-        let scene = self
-            .scene
-            .as_ref()
-            .map_or(Ok(document.default_scene), |scene| self.find("scene", scene, &scenes))?;
+        let scene = self.scene.as_ref().map_or(Ok(document.default_scene), |scene| {
+            find(&self.file, "scene", scene, &scenes)
+        })?;
         let mut moment = Moment::new(playing, 0.0);
         for (wanted, weight) in &self.morph {
             moment.held.extend(
@@ -141,7 +143,7 @@ impl Choice {
     ) -> Result<NodeId> {
         let labels: Vec<_> =
             (0..document.nodes.len()).map(|node| document.node_label(node)).collect();
-        let first = self.find("node", wanted, &labels)?;
+        let first = find(&self.file, "node", wanted, &labels)?;
         let namesake = (first..labels.len())
             .find(|&node| labels[first] == wanted && labels[node] == wanted && suits(node));
         Ok(namesake.unwrap_or(first))
@@ -160,32 +162,39 @@ impl Choice {
         if found.is_empty() {
             let richest =
                 (0..document.nodes.len()).map(labels).max_by_key(Vec::len).unwrap_or_default();
-            self.find("morph target", wanted, &richest)?;
+            find(&self.file, "morph target", wanted, &richest)?;
         }
         Ok(found)
     }
+}
 
-    fn find(&self, kind: &str, wanted: &str, labels: &[String]) -> Result<usize> {
-        const LISTED: usize = 8;
-        position(wanted, labels).ok_or_else(|| {
-            let mut likeliest: Vec<_> = labels.iter().enumerate().collect();
-            likeliest
-                .sort_by_key(|(_, label)| !label.to_lowercase().contains(&wanted.to_lowercase()));
-            let mut known: Vec<_> = likeliest
-                .iter()
-                .take(LISTED)
-                .map(|(index, label)| format!("{index} \"{label}\""))
-                .collect();
-            known.extend(
-                (labels.len() > LISTED).then(|| format!("and {} more", labels.len() - LISTED)),
-            );
-            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-            report::bad_call(format!(
-                "{}: there is no {kind} \"{wanted}\". It has {known}",
-                self.file.display()
-            ))
-        })
+pub(crate) fn find(file: &Path, kind: &str, wanted: &str, labels: &[String]) -> Result<usize> {
+    const LISTED: usize = 8;
+    position(wanted, labels).ok_or_else(|| {
+        let mut likeliest: Vec<_> = labels.iter().enumerate().collect();
+        likeliest.sort_by_key(|(_, label)| !label.to_lowercase().contains(&wanted.to_lowercase()));
+        let mut known: Vec<_> = likeliest
+            .iter()
+            .take(LISTED)
+            .map(|(index, label)| format!("{index} \"{label}\""))
+            .collect();
+        known
+            .extend((labels.len() > LISTED).then(|| format!("and {} more", labels.len() - LISTED)));
+        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+        report::bad_call(format!(
+            "{}: there is no {kind} \"{wanted}\". It has {known}",
+            file.display()
+        ))
+    })
+}
+
+/// The clip that a tool is to work on: the one that is named, or else the first.
+pub(crate) fn clip(file: &Path, document: &Document, wanted: Option<&str>) -> Result<usize> {
+    let labels = Vec::from_iter((0..document.clips.len()).map(|clip| document.clip_label(clip)));
+    if labels.is_empty() {
+        return Err(inbetween_formats::Error::new(file, "it has no clip").into());
     }
+    wanted.map_or(Ok(0), |wanted| find(file, "clip", wanted, &labels))
 }
 
 /// An index wins over a name that looks like one, so that a script can always reach everything.

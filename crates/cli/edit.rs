@@ -44,27 +44,31 @@ pub(crate) enum Schema {
     Node,
 }
 
+/// Refuses a name that cannot be saved to, before any work is done.
+pub(crate) fn check_output(output: &Path) -> Result<()> {
+    if inbetween_formats::saves_as_binary(output).is_none() {
+        return Err(report::bad_call(format!(
+            "{}: the name must end in .glb, .gltf or .vrm",
+            output.display()
+        )));
+    }
+    Ok(())
+}
+
+pub(crate) fn save(document: &Document, output: &Path) -> Result<()> {
+    inbetween_formats::save(document, output)?.iter().for_each(|it| report::notice(output, it));
+    Ok(())
+}
+
 impl ConvertArgs {
     fn open(&self) -> Result<Document> {
-        if inbetween_formats::saves_as_binary(&self.output).is_none() {
-            return Err(report::bad_call(format!(
-                "{}: the name must end in .glb, .gltf or .vrm",
-                self.output.display()
-            )));
-        }
+        check_output(&self.output)?;
         Ok(self.reading.open(&self.file)?.document)
-    }
-
-    fn save(&self, document: &Document) -> Result<()> {
-        inbetween_formats::save(document, &self.output)?
-            .iter()
-            .for_each(|notice| report::notice(&self.output, notice));
-        Ok(())
     }
 }
 
 pub(crate) fn convert(args: &ConvertArgs) -> Result<()> {
-    args.save(&args.open()?)
+    save(&args.open()?, &args.output)
 }
 
 pub(crate) fn edit(EditArgs { files, script }: &EditArgs) -> Result<()> {
@@ -89,7 +93,7 @@ pub(crate) fn edit(EditArgs { files, script }: &EditArgs) -> Result<()> {
             .for_each(|notice| report::notice(name, format!("line {line}: {notice}")));
         document.apply(&[edit], &mut Default::default()).map_err(|refusal| at_line(&refusal))?;
     }
-    files.save(&document)
+    save(&document, &files.output)
 }
 
 pub(crate) fn schema(which: Schema) -> Result<()> {

@@ -3,6 +3,7 @@
 mod bake;
 mod bench;
 mod choice;
+mod clean;
 mod edit;
 mod example;
 mod info;
@@ -11,6 +12,7 @@ mod pose;
 mod reading;
 mod render;
 mod report;
+mod retarget;
 mod scenery;
 mod simulation;
 
@@ -53,6 +55,10 @@ enum Command {
     Light(light::Args),
     /// Bake the simulations to glTF animation, or to a PLY file a frame
     Bake(bake::Args),
+    /// Put a motion on another character
+    Retarget(retarget::Args),
+    /// Remove foot skate and jitter from a clip, or set it on uneven ground
+    Clean(clean::Args),
     /// Open a file and save it, as .gltf or .glb, with nothing lost
     Convert(edit::ConvertArgs),
     /// Apply a script of edits, all or none, and save
@@ -78,6 +84,8 @@ fn main() -> ExitCode {
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Light(args)) => light::run(&args),
         Some(Command::Bake(args)) => bake::run(&args),
+        Some(Command::Retarget(args)) => retarget::run(&args),
+        Some(Command::Clean(args)) => clean::run(&args),
         Some(Command::Convert(args)) => edit::convert(&args),
         Some(Command::Edit(args)) => edit::edit(&args),
         Some(Command::Schema { which }) => edit::schema(which),

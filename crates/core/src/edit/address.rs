@@ -69,7 +69,7 @@ impl Ref {
         }
     }
 
-    pub(super) fn node(&self, document: &Document) -> Outcome<NodeId> {
+    pub fn node(&self, document: &Document) -> Outcome<NodeId> {
         self.find("node", &document.nodes, |node| (!node.deleted).then_some(&node.name))
     }
 

@@ -59,12 +59,12 @@ impl Feet<'_> {
         Fair::smoothed(&Vec::from_iter((0..seen.len()).map(median)), self.rate, 0.1)
     }
 
-    /// Finds when each heel and each ball is planted. At an `ease` of 2, twice as fast is still.
-    pub(crate) fn detect(&mut self, ease: f32) {
+    /// Finds when each heel and each ball is planted. At a `tolerance` of 2, twice as fast is still.
+    pub(crate) fn detect(&mut self, tolerance: f32) {
         let (velocities, drift, length) = (self.velocities(), self.drift(), self.body.leg_length);
         let travel = self::velocities(&self.centres, self.rate, 0.15);
         let frames = |seconds: f64| (seconds * self.rate).round() as usize;
-        let bottom = |side: usize, frame: usize| self.soles[side].bottom(&self.paths[side][frame]);
+        let bottom = |side: usize, frame: usize| self.bottom(side, frame);
         self.planted = [0, 1].map(|side| {
             [0, 1].map(|part| {
                 let is_still = |frame: usize| {
@@ -73,7 +73,7 @@ impl Feet<'_> {
                     let treads = self.soles[side].treads(&self.paths[side][frame]);
                     let is_raised = treads[part].y > treads[1 - part].y + NEAR * length;
                     let most = STILL * length + STILL_SHARE * travel[frame].distance(drift);
-                    speed < ease * most && !is_raised
+                    speed < tolerance * most && !is_raised
                 };
                 let mut planted: Vec<bool> = (0..self.frames()).map(is_still).collect();
                 for gap in runs(&planted, false) {

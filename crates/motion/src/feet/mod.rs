@@ -4,11 +4,12 @@ mod contacts;
 pub(crate) mod fair;
 mod pin;
 pub(crate) mod sole;
+mod terrain;
 
 use std::ops::Range;
 
 use glam::Vec3;
-use inbetween_core::{Contact, Document, NodeId};
+use inbetween_core::{Contact, Document, NodeId, edit::Edit};
 
 use self::sole::{Placed, Sole};
 use crate::{Humanoid, Take};
@@ -45,25 +46,50 @@ pub(crate) fn runs(flags: &[bool], value: bool) -> Vec<Range<usize>> {
     all.filter(|run| flags[run.start] == value).collect()
 }
 
+pub(crate) fn set_contacts(clip: usize, contacts: &[Contact]) -> Edit {
+    let contacts =
+        contacts.iter().map(|&Contact { node, from, to }| Contact { node: node.into(), from, to });
+    Edit::SetContacts { clip: clip.into(), contacts: contacts.collect() }
+}
+
 impl<'a> Feet<'a> {
-    /// Nothing is planted yet.
-    pub(crate) fn of(document: &Document, body: &'a Humanoid, take: &Take) -> Self {
-        let soles = body.legs.each_ref().map(|leg| Sole::new(document, body, leg, Some(take)));
-        let poses = || (0..take.frames()).map(|frame| take.worlds(frame));
-        let paths = [0, 1]
-            .map(|side| Vec::from_iter(poses().map(|it| soles[side].place(&body.legs[side], it))));
-        let bottom = |side: usize, frame: usize| soles[side].bottom(&paths[side][frame]);
-        let lowest = (0..take.frames()).map(|frame| bottom(0, frame).min(bottom(1, frame)));
+    /// On a still floor at height zero, with nothing planted.
+    pub(crate) fn with(body: &'a Humanoid, soles: [Sole; 2], take: &Take) -> Self {
         let mut feet = Self {
             body,
             rate: take.rate,
-            floor: quantile(lowest, 0.25).unwrap_or(0.0),
             soles,
-            paths,
-            centres: poses().map(|worlds| body.centre(worlds)).collect(),
+            paths: Default::default(),
+            centres: Vec::new(),
             planted: [(); 2].map(|()| [(); 2].map(|()| vec![false; take.frames()])),
+            floor: 0.0,
             belt: vec![Vec3::ZERO; take.frames()],
         };
+        feet.follow(take);
+        feet
+    }
+
+    /// Reads the paths again from a take of the same length.
+    pub(crate) fn follow(&mut self, take: &Take) {
+        let poses = || (0..take.frames()).map(|frame| take.worlds(frame));
+        self.paths = [0, 1].map(|side| {
+            poses().map(|it| self.soles[side].place(&self.body.legs[side], it)).collect()
+        });
+        self.centres = poses().map(|worlds| self.body.centre(worlds)).collect();
+    }
+
+    /// The height of a foot's lowest point.
+    fn bottom(&self, side: usize, frame: usize) -> f32 {
+        self.soles[side].bottom(&self.paths[side][frame])
+    }
+
+    /// On the floor that the take shows, with nothing planted.
+    pub(crate) fn of(document: &Document, body: &'a Humanoid, take: &Take) -> Self {
+        let soles = body.legs.each_ref().map(|leg| Sole::new(document, body, leg, Some(take)));
+        let mut feet = Self::with(body, soles, take);
+        let lowest =
+            (0..take.frames()).map(|frame| feet.bottom(0, frame).min(feet.bottom(1, frame)));
+        feet.floor = quantile(lowest, 0.25).unwrap_or(0.0);
         // It walks in place if the ground moves further than the body does.
         let (drift, travel) = (feet.drift(), contacts::velocities(&feet.centres, take.rate, 0.3));
         let pace = |all: &[Vec3]| {
@@ -105,8 +131,8 @@ impl<'a> Feet<'a> {
         each.collect()
     }
 
-    /// Contacts of joints other than feet and toes are passed over.
-    pub(crate) fn plant(&mut self, contacts: &[Contact]) {
+    /// Contacts of joints other than feet and toes are passed over. Says whether any is left.
+    pub(crate) fn plant(&mut self, contacts: &[Contact]) -> bool {
         let (count, rate) = (self.frames(), self.rate);
         let frame = |time: f32| (f64::from(time) * rate).round() as usize;
         for side in 0..2 {
@@ -118,6 +144,19 @@ impl<'a> Feet<'a> {
                 }
             }
         }
+        self.planted.as_flattened().iter().any(|planted| planted.contains(&true))
+    }
+
+    /// The mean level speed of planted heels, and of balls that are planted alone.
+    pub(crate) fn slide(&self) -> f32 {
+        let steps = (0..2).flat_map(|side| (1..self.frames()).map(move |frame| (side, frame)));
+        let speeds = Vec::from_iter(steps.filter_map(|(side, frame)| {
+            let part = self.planted[side].iter().position(|it| it[frame - 1] && it[frame])?;
+            let [from, to] = [frame - 1, frame]
+                .map(|it| self.paths[side][it].point(self.soles[side].ball * part as f32));
+            Some(((to - from) * self.rate as f32 - self.belt[frame]).with_y(0.0).length())
+        }));
+        speeds.iter().sum::<f32>() / speeds.len().max(1) as f32
     }
 }
 

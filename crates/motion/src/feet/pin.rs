@@ -6,7 +6,7 @@
 
 use glam::{Quat, Vec3};
 use inbetween_core::{
-    Document,
+    Document, Poser,
     ik::{Posture, SOFTNESS, swing},
 };
 
@@ -15,6 +15,7 @@ use super::{
     contacts::NEAR,
     fair::{FIRM, Fair},
     quantile, runs,
+    sole::rotation,
 };
 use crate::Take;
 
@@ -82,6 +83,16 @@ impl Feet<'_> {
             .for_each(|(foot, lift)| foot.ankle.y += lift);
     }
 
+    /// Gives feet that are near the floor the heights of another body's, scaled.
+    pub(crate) fn step_as(&mut self, other: &Feet, scale: f32) {
+        for (side, frame) in (0..2).flat_map(|side| (0..other.frames()).map(move |it| (side, it))) {
+            let height = (other.bottom(side, frame) - other.floor) * scale;
+            let share = (-(height / (0.3 * self.body.leg_length)).powi(2)).exp();
+            self.paths[side][frame].ankle.y +=
+                share * (self.floor + height - self.bottom(side, frame));
+        }
+    }
+
     /// Changes the feet's paths so that they are still wherever they are planted.
     pub(crate) fn pin(&mut self) {
         for side in 0..2 {
@@ -128,6 +139,37 @@ impl Feet<'_> {
                 .shift(leg.foot, posture.position(limb.end) + apart - posture.position(leg.foot));
         }
         posture.orient(leg.foot, goal.turn * sole.axes.conjugate());
+    }
+
+    /// Bends up toes that point into the ground, whose height at a frame and a point is given.
+    pub(crate) fn lift_toes(
+        &self,
+        document: &Document,
+        take: &mut Take,
+        ground: impl Fn(usize, Vec3) -> f32,
+    ) {
+        let rest = Poser::new(document);
+        for (leg, sole) in self.body.legs.iter().zip(&self.soles) {
+            let Some(toe) = leg.toe.filter(|_| sole.bends && sole.tip.z > sole.ball.z) else {
+                continue;
+            };
+            let (rest, reach) = (&rest.pose().worlds, sole.tip.z - sole.ball.z);
+            let ahead = rotation(rest[toe]).conjugate() * sole.place(leg, rest).turn * Vec3::Z;
+            for frame in 0..take.frames() {
+                let mut posture = take.posture(document, frame);
+                let (joint, along) = (posture.position(toe), posture.rotation(toe) * ahead);
+                let level = ground(frame, joint + along * reach) + sole.ball.y - sole.tip.y;
+                let least = ((level - joint.y) / reach).clamp(-1.0, 0.5);
+                if along.y < least {
+                    let hinge = sole.place(leg, posture.worlds).turn * Vec3::X;
+                    let pitch = along.y.atan2(along.dot(hinge.cross(Vec3::Y)));
+                    posture.turn(
+                        toe,
+                        Quat::from_axis_angle(hinge, (pitch - least.asin()).clamp(-1.2, 0.0)),
+                    );
+                }
+            }
+        }
     }
 
     /// Moves the hips and the legs of a take to follow the paths.

@@ -26,8 +26,11 @@ pub(crate) struct Sole {
     pub(crate) axes: Quat,
     /// What the foot rolls over as it leaves the ground: the toe joint, if there is one.
     pub(crate) ball: Vec3,
-    /// The back of its underside.
+    /// The back and the front of its underside.
     pub(crate) heel: Vec3,
+    pub(crate) tip: Vec3,
+    /// Whether it has a toe joint that bends it.
+    pub(crate) bends: bool,
 }
 
 pub(crate) fn rotation(world: Affine3A) -> Quat {
@@ -120,8 +123,14 @@ impl Sole {
         };
         let tip = Vec3::new(0.0, -height, front);
         // A toe joint that moves nothing does not let the foot bend.
-        let bends = flesh.is_empty() || leg.toe.is_some_and(|toe| !body.flesh[toe].is_empty());
-        Self { axes, ball: toe.filter(|_| bends).unwrap_or(tip), heel: tip.with_z(back) }
+        let bends = leg.toe.is_some_and(|toe| flesh.is_empty() || !body.flesh[toe].is_empty());
+        Self {
+            axes,
+            ball: toe.filter(|_| bends).unwrap_or(tip),
+            heel: tip.with_z(back),
+            tip,
+            bends,
+        }
     }
 
     pub(crate) fn place(&self, leg: &Leg, worlds: &[Affine3A]) -> Placed {

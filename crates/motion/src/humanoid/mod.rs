@@ -180,6 +180,9 @@ impl Bones<'_> {
 
     fn body(self, map: &JointMap) -> Result<Humanoid, String> {
         let document = self.document;
+        if map.is_empty() {
+            return Err("no skeleton with two legs was found in it".into());
+        }
         if let Some((role, node)) =
             map.iter().find(|(_, node)| document.nodes.get(**node).is_none_or(|it| it.deleted))
         {
@@ -276,9 +279,6 @@ impl Humanoid {
     /// The body in a document's default scene, by the shape of its skeleton and the names of its joints.
     pub fn find(document: &Document) -> Result<Self, String> {
         let (bones, map) = Bones::of(document);
-        if map.is_empty() {
-            return Err("no skeleton with two legs was found in it".into());
-        }
         bones.body(&map)
     }
 

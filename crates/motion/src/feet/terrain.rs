@@ -1,0 +1,155 @@
+//! Carrying steps that were taken on a level floor over to uneven ground.
+
+use glam::{Quat, Vec3};
+use inbetween_core::ik::swing;
+
+use super::{
+    Feet,
+    fair::{FIRM, Fair},
+    runs,
+    sole::{Placed, axes},
+};
+use crate::Ground;
+
+/// Surfaces more than this far above the last, in leg lengths, are overhead rather than underfoot.
+const HIGHEST_STEP: f32 = 0.6;
+/// The steepest slope that a foot lies along. What is steeper is the edge of a step.
+const STEEPEST: f32 = 0.75;
+/// The most room that a swinging foot is given, in leg lengths.
+const CLEARANCE: f32 = 0.03;
+
+/// The ground along the way that a body takes.
+pub(crate) struct Way<'a> {
+    ground: &'a Ground,
+    /// The height under the hips at each frame. Beyond the ground's edge, it is level.
+    levels: Vec<f32>,
+    headroom: f32,
+}
+
+impl Way<'_> {
+    pub(crate) fn height(&self, frame: usize, point: Vec3) -> f32 {
+        let level = self.levels[frame];
+        self.ground.height(point.with_y(level + self.headroom)).unwrap_or(level)
+    }
+}
+
+impl Feet<'_> {
+    fn way<'g>(&self, ground: &'g Ground) -> Result<Way<'g>, String> {
+        let headroom = HIGHEST_STEP * self.body.leg_length;
+        let under = |centre: &Vec3, level: f32| ground.height(centre.with_y(level + headroom));
+        let first = self.centres.iter().find_map(|centre| under(centre, self.floor));
+        let mut level = first.ok_or("the motion never passes over the ground")?;
+        let levels = self.centres.iter().map(|centre| {
+            level = under(centre, level).unwrap_or(level);
+            level
+        });
+        Ok(Way { ground, levels: levels.collect(), headroom })
+    }
+
+    /// Where the point of the floor under an ankle goes, and the tilt about it, for the foot to lie
+    /// on the ground at a frame.
+    fn footprint(&self, way: &Way, side: usize, frame: usize) -> (Vec3, Quat) {
+        let (foot, sole) = (self.paths[side][frame], &self.soles[side]);
+        let (level, length) =
+            (axes(Vec3::Y, (foot.turn * Vec3::X).cross(Vec3::Y)), sole.tip.z - sole.heel.z);
+        let height = |x: f32, share: f32| {
+            way.height(
+                frame,
+                foot.ankle + level * Vec3::new(x * length, 0.0, sole.heel.z + share * length),
+            )
+        };
+        // Of the slopes of two halves, the gentler is the ground's: the other may hold an edge.
+        let slope = |[a, b, c]: [f32; 3], run: f32| {
+            let gentler = if (b - a) * (c - b) <= 0.0 {
+                0.0
+            } else if (b - a).abs() < (c - b).abs() {
+                b - a
+            } else {
+                c - b
+            };
+            Some(gentler / run).filter(|slope| slope.abs() <= STEEPEST).unwrap_or(0.0)
+        };
+        let shares = [0.0, 0.5, 1.0];
+        let along = slope(shares.map(|share| height(0.0, share)), 0.5 * length);
+        let across = slope([-0.2, 0.0, 0.2].map(|x| height(x, 0.5)), 0.2 * length);
+        let resting =
+            shares.map(|share| height(0.0, share) - along * (sole.heel.z + share * length));
+        let normal = level * Vec3::new(-across, 1.0, -along);
+        (foot.ankle.with_y(resting.into_iter().fold(f32::MIN, f32::max)), swing(Vec3::Y, normal))
+    }
+
+    /// Sets a foot's stances on the ground, and joins them smoothly. Returns how far it has risen.
+    fn tread(&mut self, way: &Way, side: usize) -> Vec<f32> {
+        let [mut shifts, mut tilts] = [(); 2].map(|()| Fair::new(self.frames(), self.rate, 0.1));
+        for (frame, level) in way.levels.iter().enumerate() {
+            shifts.value(frame, Vec3::Y * (level - self.floor), 0.01);
+            tilts.value(frame, Vec3::ZERO, 0.01);
+        }
+        for run in runs(&self.down(side), true) {
+            let flat = run.clone().find(|&frame| self.planted[side][0][frame]).unwrap_or(run.start);
+            for frame in run {
+                let own = if self.belt[frame] == Vec3::ZERO { flat } else { frame };
+                let ((point, tilt), ankle) =
+                    (self.footprint(way, side, own), self.paths[side][frame].ankle);
+                shifts.value(
+                    frame,
+                    point + tilt * (ankle - point.with_y(self.floor)) - ankle,
+                    FIRM,
+                );
+                tilts.value(frame, tilt.to_scaled_axis(), FIRM);
+            }
+        }
+        let shifts = shifts.solve();
+        for ((foot, shift), tilt) in self.paths[side].iter_mut().zip(&shifts).zip(tilts.solve()) {
+            *foot = Placed {
+                ankle: foot.ankle + shift,
+                turn: Quat::from_scaled_axis(tilt) * foot.turn,
+            };
+        }
+        shifts.iter().map(|shift| shift.y).collect()
+    }
+
+    /// Lifts a swinging foot over what is in its way. `room` is how far off the floor it was.
+    fn clear(&mut self, way: &Way, side: usize, room: &[f32]) {
+        let (down, sole) = (self.down(side), &self.soles[side]);
+        let mut lifts = Fair::fading(down.len(), self.rate, 0.06);
+        let least = Vec::from_iter(self.paths[side].iter().enumerate().map(|(frame, foot)| {
+            if down[frame] {
+                lifts.value(frame, Vec3::ZERO, FIRM);
+                return 0.0;
+            }
+            let room = room[frame].clamp(0.0, CLEARANCE * self.body.leg_length);
+            let ([heel, ball], ahead) = (sole.treads(foot), (foot.turn * Vec3::X).cross(Vec3::Y));
+            let tip = ball + ahead * (sole.tip.z - sole.ball.z + room);
+            let points = [heel - ahead * room, heel.midpoint(ball), ball, tip];
+            points
+                .map(|point| way.height(frame, point) + room - point.y)
+                .into_iter()
+                .fold(0.0, f32::max)
+        }));
+        self.paths[side]
+            .iter_mut()
+            .zip(lifts.solve_above(&least))
+            .for_each(|(foot, lift)| foot.ankle.y += lift);
+    }
+
+    /// Changes the paths of the feet and the hips to suit the ground.
+    pub(crate) fn adapt<'g>(&mut self, ground: &'g Ground) -> Result<Way<'g>, String> {
+        let way = self.way(ground)?;
+        let [left, right] = [0, 1].map(|side| {
+            let room =
+                self.paths[side].iter().map(|foot| self.soles[side].bottom(foot) - self.floor);
+            let (room, rises) = (Vec::from_iter(room), self.tread(&way, side));
+            self.clear(&way, side, &room);
+            rises
+        });
+        // The hips keep nearer the lower foot, since a leg can fold but not stretch.
+        let rises = left
+            .iter()
+            .zip(right)
+            .map(|(left, right)| Vec3::Y * (left.midpoint(right) - 0.2 * (left - right).abs()));
+        let rises = Fair::smoothed(&Vec::from_iter(rises), self.rate, 0.12);
+        self.centres.iter_mut().zip(rises).for_each(|(centre, rise)| *centre += rise);
+        Ok(way)
+    }
+}
