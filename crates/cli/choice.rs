@@ -17,7 +17,7 @@ pub(crate) const MOST_FRAMES_UNASKED: i64 = 1_000_000;
 
 #[derive(clap::Args)]
 pub(crate) struct Choice {
-    /// A .gltf, .glb, .vrm or .obj file
+    /// A scene: glTF (.gltf, .glb, .vrm), .fbx, .obj, or a capture (.bvh, .amc, .asf, .c3d, .trc)
     #[arg(value_hint = ValueHint::FilePath)]
     pub(crate) file: PathBuf,
     /// The clip to play [default: the first]

@@ -7,19 +7,25 @@ use std::{
 
 use anyhow::Result;
 use clap::ValueHint;
-use inbetween_core::Document;
-use inbetween_formats::Error;
+use inbetween_core::{Document, FrameRate, Playing};
+use inbetween_formats::{Error, Export};
 
-use crate::report;
+use crate::{choice, report};
 
 #[derive(clap::Args)]
 pub(crate) struct ConvertArgs {
-    /// A .gltf, .glb, .vrm or .obj file
+    /// A scene: glTF (.gltf, .glb, .vrm), .fbx, .obj, or a capture (.bvh, .amc, .asf, .c3d, .trc)
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
-    /// A .gltf, .glb or .vrm file. It may be the same one
+    /// A .gltf, .glb or .vrm file, which may be the same one; or a .bvh or .trc file for one clip
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: PathBuf,
+    /// The clip for a .bvh or .trc file [default: the first]
+    #[arg(long, value_name = "NAME|INDEX")]
+    clip: Option<String>,
+    /// The frames per second of a .bvh or .trc file [default: the clip's own]
+    #[arg(long, value_parser = crate::reading::rate)]
+    fps: Option<f64>,
     #[command(flatten)]
     reading: crate::reading::Reading,
 }
@@ -62,13 +68,49 @@ pub(crate) fn save(document: &Document, output: &Path) -> Result<()> {
 
 impl ConvertArgs {
     fn open(&self) -> Result<Document> {
-        check_output(&self.output)?;
+        let is_whole = inbetween_formats::saves_as_binary(&self.output).is_some();
+        if !(is_whole || Export::is_named(&self.output)) {
+            return Err(report::bad_call(format!(
+                "{}: the name must end in .glb, .gltf or .vrm, or else in .bvh or .trc",
+                self.output.display()
+            )));
+        } else if is_whole && (self.clip.is_some() || self.fps.is_some()) {
+            return Err(report::bad_call(
+                "--clip and --fps are for a .bvh or .trc file; glTF keeps every clip as it is",
+            ));
+        }
         Ok(self.reading.open(&self.file)?.document)
+    }
+
+    fn export(&self, document: &Document) -> Result<()> {
+        let clips = Vec::from_iter((0..document.clips.len()).map(|clip| document.clip_label(clip)));
+        let playing = match &self.clip {
+            Some(clip) => Playing::Clip(choice::find(&self.file, "clip", clip, &clips)?),
+            None if clips.is_empty() => Playing::Rest,
+            None => Playing::Clip(0),
+        };
+        if let ([first, _, ..], None) = (&clips[..], &self.clip) {
+            report::notice(
+                &self.file,
+                format!("of its clips, \"{first}\" is written. Choose another with --clip"),
+            );
+        }
+        let rate = self.fps.map_or_else(|| playing.frame_rate(document), FrameRate);
+        let export = Export { document, scene: document.default_scene, playing, rate };
+        report::notice(&self.output, export.write(&self.output)?);
+        Ok(())
+    }
+
+    fn save(&self, document: &Document) -> Result<()> {
+        if Export::is_named(&self.output) {
+            return self.export(document);
+        }
+        save(document, &self.output)
     }
 }
 
 pub(crate) fn convert(args: &ConvertArgs) -> Result<()> {
-    save(&args.open()?, &args.output)
+    args.save(&args.open()?)
 }
 
 pub(crate) fn edit(EditArgs { files, script }: &EditArgs) -> Result<()> {
@@ -93,7 +135,7 @@ pub(crate) fn edit(EditArgs { files, script }: &EditArgs) -> Result<()> {
             .for_each(|notice| report::notice(name, format!("line {line}: {notice}")));
         document.apply(&[edit], &mut Default::default()).map_err(|refusal| at_line(&refusal))?;
     }
-    save(&document, &files.output)
+    files.save(&document)
 }
 
 pub(crate) fn schema(which: Schema) -> Result<()> {

@@ -6,13 +6,13 @@ use std::{
 };
 
 use anyhow::Result;
-use inbetween_core::{Document, FrameRate, Node, Role};
+use inbetween_core::{Document, FrameRate, Lane, Node, Property, Role};
 use inbetween_formats::{GltfSource, Opened};
 use serde_json::{Value, json};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A .gltf, .glb, .vrm or .obj file
+    /// A scene: glTF (.gltf, .glb, .vrm), .fbx, .obj, or a capture (.bvh, .amc, .asf, .c3d, .trc)
     #[arg(value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
     /// Print one line of JSON
@@ -35,9 +35,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn summarise(args: &Args, Opened { document, notices, .. }: &Opened) -> Value {
+fn summarise(args: &Args, Opened { document, notices, axes, .. }: &Opened) -> Value {
     let source = GltfSource::of(document).map_or(&Value::Null, |source| &source.json);
     let primitives = || document.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let markers = || (0..document.nodes.len()).filter(|&node| document.nodes[node].marker);
     let clips = document.clips.iter().map(|clip| {
         json!({
             "name": clip.name,
@@ -54,6 +55,9 @@ fn summarise(args: &Args, Opened { document, notices, .. }: &Opened) -> Value {
         "file": args.file.to_string_lossy(),
         "generator": source["asset"]["generator"].as_str(),
         "copyright": source["asset"]["copyright"].as_str(),
+        "unit": axes.map(|axes| axes.unit.to_string()),
+        "metres_per_unit": axes.map(|axes| axes.unit.0),
+        "up": axes.map(|axes| format!("{:?}", axes.up)),
         "scenes": document.scenes.iter().filter(|scene| !scene.implied).count(),
         "nodes": document.nodes.len(),
         "meshes": document.meshes.len(),
@@ -62,6 +66,9 @@ fn summarise(args: &Args, Opened { document, notices, .. }: &Opened) -> Value {
         "triangles": primitives().map(|primitive| primitive.triangles().len()).sum::<usize>(),
         "skins": document.skins.len(),
         "joints": document.joint_mask().into_iter().filter(|&is_joint| is_joint).count(),
+        "markers": markers().count(),
+        "marker_gaps": markers().map(|marker| gaps(document, marker)).sum::<usize>(),
+        "marker_labels": Value::from_iter(markers().map(|marker| &*document.nodes[marker].name)),
         "influences": most_influences(document),
         "morph_targets": document.meshes.iter().map(|mesh| mesh.target_count()).sum::<usize>(),
         "materials": document.materials.len(),
@@ -75,6 +82,18 @@ fn summarise(args: &Args, Opened { document, notices, .. }: &Opened) -> Value {
         "clips": Value::from_iter(clips),
         "notices": Value::from_iter(notices),
     })
+}
+
+/// How often a marker goes missing, in all the clips.
+fn gaps(document: &Document, marker: usize) -> usize {
+    let tracks = document.clips.iter().filter_map(|clip| clip.track(Property::Visible(marker)));
+    let count = |lane: Lane| {
+        let is_missing = |time: f32| lane.value_at(time.into()) == Some(0.0);
+        let mut states = Vec::from_iter(lane.times().map(is_missing));
+        states.dedup();
+        states.into_iter().filter(|&is_missing| is_missing).count()
+    };
+    tracks.map(|track| count(track.lane(0))).sum()
 }
 
 fn most_influences(document: &Document) -> usize {
@@ -93,6 +112,7 @@ fn describe(
 ) -> io::Result<()> {
     for (field, value) in summary.as_object().into_iter().flatten() {
         let text = match value {
+            _ if field == "metres_per_unit" => continue,
             Value::String(text) => text.clone(),
             Value::Number(count) if count.as_u64() != Some(0) => count.to_string(),
             Value::Array(names) => {

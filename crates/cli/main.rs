@@ -32,13 +32,15 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
     after_help = "Exit status: 0 on success, 1 for a bad file or a failed job, 2 for a bad call."
 )]
 struct Cli {
-    /// Opens the editor on the first .gltf, .glb, .vrm or .obj file, or else on the demo. Other scenes go
-    /// in File > Open Recent, and an .hdr file lights the scene
+    /// Opens the editor on the first glTF, FBX, OBJ, BVH, ASF/AMC, C3D or TRC file, or else on the demo.
+    /// Other scenes go in File > Open Recent, and an .hdr file lights the scene
     #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
     files: Vec<PathBuf>,
     /// Opens the editor on a built-in example
     #[arg(long, value_name = "NAME", value_parser = example::parser())]
     example: Option<inbetween_assets::Example>,
+    #[command(flatten)]
+    reading: reading::Reading,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -59,7 +61,7 @@ enum Command {
     Retarget(retarget::Args),
     /// Remove foot skate and jitter from a clip, or set it on uneven ground
     Clean(clean::Args),
-    /// Open a file and save it, as .gltf or .glb, with nothing lost
+    /// Open a file and save it as .gltf or .glb, with nothing lost, or a clip of it as .bvh or .trc
     Convert(edit::ConvertArgs),
     /// Apply a script of edits, all or none, and save
     Edit(edit::EditArgs),
@@ -78,7 +80,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     quieten_mesa();
     report::conclude(match cli.command {
-        None => open_editor(cli.files, cli.example),
+        None => open_editor(cli.files, cli.example, cli.reading.hints()),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Render(args)) => render::run(&args),
@@ -111,6 +113,7 @@ fn quieten_mesa() {
 fn open_editor(
     files: Vec<PathBuf>,
     example: Option<inbetween_assets::Example>,
+    hints: inbetween_formats::Hints,
 ) -> anyhow::Result<()> {
     if let Some(missing) = files.iter().find(|file| !file.exists()) {
         if missing.extension().is_none() && missing.components().count() == 1 {
@@ -122,7 +125,7 @@ fn open_editor(
         }
         return Err(inbetween_formats::Error::new(missing, "there is no such file").into());
     }
-    Ok(inbetween_editor::run(inbetween_editor::Start { files, example })?)
+    Ok(inbetween_editor::run(inbetween_editor::Start { files, example, hints })?)
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {

@@ -57,6 +57,9 @@ struct Line<'a> {
     nodes: Vec<[f32; 16]>,
     meshes: Vec<PosedMesh>,
     particles: Vec<Living>,
+    /// The markers that were not seen, if the file has any markers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    missing: Option<Vec<usize>>,
     #[serde(flatten)]
     scenery: Scenery,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -187,12 +190,16 @@ pub(crate) fn run(args: &Args) -> Result<()> {
                 particles.push(Living::read(gpu, swarm).with_context(in_file)?);
             }
         }
+        let markers =
+            Vec::from_iter((0..document.nodes.len()).filter(|&it| document.nodes[it].marker));
         let line = Line {
             time,
             names: document.nodes.iter().map(|node| node.name.as_str()).collect(),
             nodes: pose.worlds.iter().map(|&world| Mat4::from(world).to_cols_array()).collect(),
             meshes,
             particles,
+            missing: (!markers.is_empty())
+                .then(|| markers.into_iter().filter(|&it| pose.hidden[it]).collect()),
             scenery,
             volume: args.volume.then(|| {
                 Volumes::measure(document, &parts, &moment).map_or(Value::Null, describe_volumes)

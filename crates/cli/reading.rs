@@ -26,7 +26,7 @@ pub(crate) struct Reading {
 
 const HEADING: &str = "Files other than glTF";
 
-fn rate(text: &str) -> Result<f64, String> {
+pub(crate) fn rate(text: &str) -> Result<f64, String> {
     choice::within(text, RATES[0], RATES[1])
 }
 

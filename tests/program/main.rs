@@ -1,6 +1,7 @@
 //! End to end: the built program, and the editor driven by input events.
 
 mod bake;
+mod capture_files;
 mod commands;
 mod editor;
 mod edits;

@@ -34,7 +34,7 @@ pub(super) fn roundtrip(open: impl Fn() -> Result<Opened, Error>) -> Result<Outc
 
 pub(super) fn keys(file: Option<PathBuf>, frames: Option<u32>) -> Result<Outcome> {
     let (frames, mut details) = (frames.unwrap_or(200), json!({}));
-    let mut rehearsal = Rehearsal::new(Start { files: Vec::from_iter(file), example: None })
+    let mut rehearsal = Rehearsal::new(Start { files: Vec::from_iter(file), ..Start::default() })
         .map_err(anyhow::Error::msg)?;
     details["keys"] = rehearsal.key_count().into();
     let whole = Cost::of(|| {

@@ -143,6 +143,10 @@ pub(super) enum Usual {
     Meshes,
     SceneLights,
     Dimming,
+    Markers,
+    MarkerLabels,
+    MarkerTrails,
+    MissingMarkers,
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

@@ -8,7 +8,9 @@ use inbetween_core::{Document, FrameRate, Moment, Playing, Skinning};
 use inbetween_formats::{FrameWriter, OutputKind, Panorama};
 use inbetween_gpu::Gpu;
 use inbetween_render::{Canvas, Environment, Look, Quality, Renderer};
-use inbetween_stage::{Coloring, Display, Focus, Hull, MotionAids, Orbit, Output, Stage, View};
+use inbetween_stage::{
+    Coloring, Display, Focus, Hull, MarkerDisplay, MotionAids, Orbit, Output, Stage, View,
+};
 
 pub(crate) use self::args::Args;
 use self::{
@@ -148,7 +150,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             let lit =
                 lighter.as_mut().map(|lighter| lighter.paint(&stage, &view, output)).transpose()?;
             let picture = stage.draw_over(&mut renderer, canvas, &view, output, lit.as_ref())?;
-            stage.develop(&picture)
+            let mut picture = stage.develop(&picture)?;
+            stage.letter(&mut picture, &view, output.pixels_per_point);
+            Ok(picture)
         });
         if let Some(picture) =
             pictures.reduce(|left, right| Ok::<_, inbetween_gpu::GpuError>(left?.beside(&right?)))
@@ -227,6 +231,12 @@ fn display(args: &Args) -> Display {
         },
         skeleton: with(Extra::Skeleton),
         glyphs: false,
+        markers: MarkerDisplay {
+            dots: keeps(Usual::Markers),
+            labels: keeps(Usual::MarkerLabels),
+            trails: keeps(Usual::MarkerTrails),
+            gaps: keeps(Usual::MissingMarkers),
+        },
     }
 }
 

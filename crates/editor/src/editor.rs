@@ -22,6 +22,8 @@ use crate::{
 pub struct Start {
     pub files: Vec<PathBuf>,
     pub example: Option<Example>,
+    /// For the first file.
+    pub hints: inbetween_formats::Hints,
 }
 
 /// A [`Start`] whose scene is being read, while the window and the device are set up.
@@ -37,7 +39,9 @@ impl Start {
             (None, false) => Origin::File(others.scenes.remove(0)),
             (example, _) => Origin::Example(example.unwrap_or(inbetween_assets::DEMO)),
         };
-        Begun { reading: Reading::start(origin), others }
+        let mut hints = self.hints;
+        hints.skeleton = hints.skeleton.or(others.skeleton.take());
+        Begun { reading: Reading::start(origin, hints), others }
     }
 }
 

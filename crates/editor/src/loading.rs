@@ -11,7 +11,7 @@ use std::{
 
 use inbetween_assets::Example;
 use inbetween_core::{Document, Playing};
-use inbetween_formats::{Abandoned, Entry, Error, Journal, Notice, Opened, Stamp};
+use inbetween_formats::{Abandoned, Axes, Entry, Error, Hints, Journal, Notice, Opened, Stamp};
 use inbetween_stage::{Focus, Hull, Stage};
 
 use crate::{Host, job::Job};
@@ -52,6 +52,9 @@ pub(crate) struct Content {
     pub(crate) companions: Vec<PathBuf>,
     /// How the file, and then each companion, was on disk when it was last read or written.
     pub(crate) stamps: Vec<Stamp>,
+    /// What the person has said about it, and how it was read if it is not glTF.
+    pub(crate) hints: Hints,
+    pub(crate) axes: Option<Axes>,
 }
 
 /// Unsaved work to do again, and the journal to go on in.
@@ -66,24 +69,25 @@ pub(crate) struct Reading {
 }
 
 fn sort_out(
-    Opened { document, notices, companions, .. }: Opened,
+    Opened { document, notices, companions, axes }: Opened,
+    hints: Hints,
     stamp: Stamp,
     recovered: Option<Recovered>,
 ) -> Read {
     let stamps = [stamp].into_iter().chain(companions.iter().map(|file| Stamp::of(file))).collect();
-    (document, Content { notices, companions, stamps }, recovered)
+    (document, Content { notices, companions, stamps, hints, axes }, recovered)
 }
 
 impl Reading {
-    pub(crate) fn start(origin: Origin) -> Self {
+    pub(crate) fn start(origin: Origin, hints: Hints) -> Self {
         let wanted = origin.clone();
         let thread = std::thread::spawn(move || {
             let stamp = Stamp::of(&wanted.path());
             let opened = match wanted {
-                Origin::File(path) => inbetween_formats::open(&path),
+                Origin::File(path) => inbetween_formats::open_with(&path, &hints),
                 Origin::Example(example) => example.open(),
             };
-            Ok(sort_out(opened?, stamp, None))
+            Ok(sort_out(opened?, hints, stamp, None))
         });
         Self { origin, thread }
     }
@@ -94,7 +98,7 @@ impl Reading {
         let origin = example.map_or(Origin::File(path.clone()), Origin::Example);
         let recover = move || {
             work.recover().map(|(opened, entries, journal)| {
-                sort_out(opened, Stamp::of(&path), Some((entries, journal)))
+                sort_out(opened, Hints::default(), Stamp::of(&path), Some((entries, journal)))
             })
         };
         Self { origin, thread: std::thread::spawn(recover) }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use inbetween_render::Look;
-use inbetween_stage::MotionAids;
+use inbetween_stage::{MarkerDisplay, MotionAids};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -20,6 +20,7 @@ pub(crate) struct Preferences {
     pub(crate) look: Look,
     pub(crate) skeleton: bool,
     pub(crate) glyphs: bool,
+    pub(crate) markers: MarkerDisplay,
     /// An `.hdr` file, or else the studio.
     pub(crate) environment: Option<PathBuf>,
     pub(crate) interface_scale: f32,
@@ -43,6 +44,7 @@ impl Default for Preferences {
             look: Look::default(),
             skeleton: false,
             glyphs: true,
+            markers: MarkerDisplay::default(),
             environment: None,
             interface_scale: 1.0,
             layout: Layout::default(),

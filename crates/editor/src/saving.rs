@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use inbetween_formats::{Abandoned, Entry, Error, Journal, Notice, Stamp};
+use inbetween_formats::{Abandoned, Entry, Error, Hints, Journal, Notice, Stamp};
 
 use crate::{
     chrome::{Dialog, Question, Wanted},
@@ -14,6 +14,7 @@ use crate::{
 /// Something that would close the open scene.
 pub(crate) enum Intent {
     Open(Origin),
+    OpenWith(Origin, Hints),
     Reload,
     Quit,
 }
@@ -45,8 +46,10 @@ impl Workspace {
 
     pub(crate) fn carry_out(&mut self, intent: Intent) {
         match intent {
-            Intent::Open(origin) => {
-                self.loading = Some(Loading::start(&self.host, Reading::start(origin), None, false))
+            Intent::Open(origin) => self.carry_out(Intent::OpenWith(origin, Hints::default())),
+            Intent::OpenWith(origin, hints) => {
+                self.loading =
+                    Some(Loading::start(&self.host, Reading::start(origin, hints), None, false))
             }
             Intent::Reload => self.reload(),
             Intent::Quit => {
@@ -138,6 +141,7 @@ impl Workspace {
             });
             if session.origin.path() != path {
                 session.content.companions.clear();
+                (session.content.hints, session.content.axes) = Default::default();
             }
             session.content.stamps = [stamp]
                 .into_iter()

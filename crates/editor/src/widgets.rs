@@ -283,6 +283,10 @@ pub(crate) fn node_kind(
         }
         (.., Some(_)) => (ICON_LIGHTBULB, theme::WARNING, "Light"),
         _ if node.meter => (ICON_SPEED, Color32::from_rgb(110, 225, 215), "Light meter"),
+        _ if node.marker && node.name.ends_with(".fit") => {
+            (ICON_SCATTER_PLOT, Color32::from_rgb(110, 230, 165), "Fitted marker")
+        }
+        _ if node.marker => (ICON_SCATTER_PLOT, Color32::from_rgb(235, 235, 225), "Capture marker"),
         _ if is_joint => (ICON_FEMUR, Color32::from_rgb(160, 185, 230), "Joint"),
         _ => (ICON_ADJUST, theme::DIM, "Empty"),
     }

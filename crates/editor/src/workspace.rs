@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use inbetween_core::Skinning;
-use inbetween_formats::{Error, Journal, Panorama, Stamp};
+use inbetween_formats::{Error, Hints, Journal, Panorama, Stamp};
 use inbetween_gpu::GpuError;
 use inbetween_render::{Environment, Renderer};
 use inbetween_stage::{Coloring, Display};
@@ -57,6 +57,7 @@ pub(crate) struct Workspace {
     pub(crate) toast: Option<(String, f64)>,
     pub(crate) saving: Option<Saving>,
     pub(crate) baking: Option<Job<Result<PathBuf, String>>>,
+    pub(crate) exporting: Option<Job<Result<String, Error>>>,
     pub(crate) recording: Option<crate::actions::Recording>,
     pub(crate) after_saving: Option<Intent>,
     /// The state of the history that may be lost to the scene that is loading.
@@ -79,6 +80,8 @@ pub(crate) struct Workspace {
 /// Paths, made absolute and told apart by what they are for.
 pub(crate) struct Sorted {
     pub(crate) scenes: Vec<PathBuf>,
+    /// One that came with a motion, and is not a scene of its own.
+    pub(crate) skeleton: Option<PathBuf>,
     environment: Option<PathBuf>,
 }
 
@@ -97,7 +100,11 @@ impl Sorted {
         if scenes.iter().any(is_model) {
             scenes.retain(is_model);
         }
-        Self { scenes, environment: environments.pop() }
+        let has_motion = scenes.iter().any(|path| ends_in(path, "amc"));
+        let mut skeletons =
+            Vec::from_iter(scenes.extract_if(.., |path| has_motion && ends_in(path, "asf")));
+        let skeleton = skeletons.pop().filter(|_| skeletons.is_empty());
+        Self { scenes, skeleton, environment: environments.pop() }
     }
 }
 
@@ -128,6 +135,7 @@ impl Workspace {
             toast: None,
             saving: None,
             baking: None,
+            exporting: None,
             recording: None,
             after_saving: None,
             given_up: None,
@@ -152,8 +160,8 @@ impl Workspace {
     }
 
     pub(crate) fn display(&self) -> Display {
-        let Preferences { look, skeleton, glyphs, .. } = self.preferences;
-        Display { look, skeleton, glyphs, coloring: self.coloring }
+        let Preferences { look, skeleton, glyphs, markers, .. } = self.preferences;
+        Display { look, skeleton, glyphs, markers, coloring: self.coloring }
     }
 
     pub(crate) fn is_busy(&self) -> bool {
@@ -166,6 +174,7 @@ impl Workspace {
             || self.lighting.is_some()
             || self.saving.is_some()
             || self.baking.is_some()
+            || self.exporting.is_some()
             || self.recording.is_some()
             || self.session.as_ref().is_some_and(works)
     }
@@ -186,12 +195,13 @@ impl Workspace {
         }
         let mut sorted = Sorted::new(paths);
         if !sorted.scenes.is_empty() {
-            self.open(Origin::File(sorted.scenes.remove(0)));
+            let hints = Hints { skeleton: sorted.skeleton.take(), ..Hints::default() };
+            self.intend(Intent::OpenWith(Origin::File(sorted.scenes.remove(0)), hints));
         }
         self.accept(sorted);
     }
 
-    fn accept(&mut self, Sorted { scenes, environment }: Sorted) {
+    fn accept(&mut self, Sorted { scenes, environment, .. }: Sorted) {
         scenes.iter().rev().for_each(|scene| self.preferences.remember(scene));
         if let Some(path) = environment {
             let gpu = self.host.gpu.clone();
@@ -206,7 +216,7 @@ impl Workspace {
         if let Some(session) = &self.session {
             self.loading = Some(Loading::start(
                 &self.host,
-                Reading::start(session.origin.clone()),
+                Reading::start(session.origin.clone(), session.content.hints.clone()),
                 Some(session.scene),
                 true,
             ));
@@ -260,6 +270,7 @@ impl Workspace {
         }
         self.collect_save();
         self.collect_bake();
+        self.collect_export();
         self.collect_recording();
         // Our own save wakes the watcher too, and is told from others by its stamp.
         let is_idle =

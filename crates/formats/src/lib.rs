@@ -5,6 +5,7 @@ mod bvh;
 mod c3d;
 mod capture;
 mod error;
+mod fbx;
 mod file;
 mod gltf;
 mod journal;
@@ -23,7 +24,7 @@ use std::path::{Path, PathBuf};
 
 use inbetween_core::Document;
 
-pub use capture::{Axes, Hints, RATES, Unit, Up};
+pub use capture::{Axes, EXPORTED_EXTENSIONS, Export, Hints, RATES, Unit, Up};
 pub use error::{Error, Notice};
 pub use file::{Stamp, write_whole};
 pub(crate) use gltf::Bundle;
@@ -37,8 +38,8 @@ pub use sensors::read_sensors;
 pub use sound::Sound;
 
 /// The endings of the files that [`open`] reads.
-pub const SCENE_EXTENSIONS: [&str; 9] =
-    ["gltf", "glb", "vrm", "obj", "bvh", "asf", "amc", "c3d", "trc"];
+pub const SCENE_EXTENSIONS: [&str; 10] =
+    ["gltf", "glb", "vrm", "obj", "fbx", "bvh", "asf", "amc", "c3d", "trc"];
 /// The endings of the files that [`save`] writes.
 pub const SAVED_EXTENSIONS: [&str; 3] = ["gltf", "glb", "vrm"];
 
@@ -91,6 +92,7 @@ fn read(path: &Path, bytes: Vec<u8>, hints: &Hints) -> Result<Opened, Error> {
     match &*ending(path) {
         _ if bytes.is_empty() => Err(Error::new(path, "the file is empty")),
         "obj" => obj::read(path, bytes, hints),
+        "fbx" => fbx::read(reading, &bytes),
         "bvh" => bvh::read(reading, &bytes),
         "asf" => acclaim::read_skeleton(reading, &bytes),
         "amc" => acclaim::read_motion(reading, &bytes),

@@ -44,11 +44,15 @@ impl Stage {
         })
     }
 
-    /// Adds the meshes, oceans and lessons of the wanted nodes, or if they have none, the nodes themselves.
+    /// Adds the meshes, oceans, lessons, markers and bare skeletons of the wanted nodes, or if they
+    /// have none, the nodes themselves.
     fn enclose(&self, hull: &mut Hull, pose: &Pose, wanted: &[bool]) {
         let nodes = || self.order.iter().copied().filter(|&node| wanted[node]);
         let scenery = Vec::from_iter(nodes().filter_map(|node| scenery::bounds(pose, node)));
         scenery.iter().for_each(|&bounds| hull.add(bounds));
+        let points =
+            nodes().filter(|&it| self.document.nodes[it].marker || self.skeleton.is_bare(it));
+        points.for_each(|node| hull.add(Aabb::around([pose.worlds[node].translation])));
         let meshes = || self.reaches().filter(|(part, _)| wanted[part.node]);
         let copies = |(part, _): (&Part, _)| self.document.nodes[part.node].instances.len().max(1);
         match meshes().map(copies).sum() {

@@ -1,6 +1,7 @@
-//! Lines of text as a texture, for names that stand in the scene.
+//! Lines of text as a texture, for names that stand in the scene, or on a finished picture.
 
 use glam::Vec2;
+use inbetween_formats::Picture;
 use inbetween_gpu::{Gpu, TextureSpec};
 use skrifa::{
     MetadataProvider,
@@ -35,6 +36,36 @@ pub(crate) fn lettering(gpu: &Gpu, texts: &[&str]) -> wgpu::TextureView {
         ink = halved.collect();
     }
     texture.create_view(&Default::default())
+}
+
+/// Writes a short text in type of `size` pixels, with the middle of its left end at a pixel.
+pub(crate) fn stamp(picture: &mut Picture, text: &str, at: Vec2, size: f32, color: [u8; 3]) {
+    let (outline, step) = (Outline::of(text), EM / size);
+    let (ink, margin) = (outline.fill(), ((WIDTH as f32 - outline.advance) / 2.0).max(0.0));
+    // Capitals are about 0.72 em high.
+    let corner = Vec2::new(at.x, at.y + 0.36 * size).round() - Vec2::Y * (BASELINE / step).ceil();
+    let top = BASELINE - (BASELINE / step).ceil() * step;
+    let texels = |start: f32, most: usize| {
+        (start as usize).min(most)..((start + step.max(1.0)) as usize).min(most)
+    };
+    let (columns, rows) = ((outline.advance / step) as u32 + 1, (ROW as f32 / step) as u32 + 1);
+    for (x, y) in (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))) {
+        let pixel = corner + Vec2::new(x as f32, y as f32);
+        let (across, down) =
+            (texels(margin + x as f32 * step, WIDTH), texels(top + y as f32 * step, ROW));
+        let count = (across.len() * down.len()).max(1) as f32;
+        let cover = down.flat_map(|row| &ink[row * WIDTH..][across.clone()]).sum::<f32>() / count;
+        if pixel.min_element() >= 0.0
+            && pixel.x < picture.width as f32
+            && pixel.y < picture.height as f32
+        {
+            let under =
+                &mut picture.pixels[pixel.y as usize * picture.width as usize + pixel.x as usize];
+            for (under, over) in under.iter_mut().zip(color) {
+                *under = (f32::from(*under) * (1.0 - cover) + f32::from(over) * cover) as u8;
+            }
+        }
+    }
 }
 
 /// Straight edges, with Y up from the baseline.

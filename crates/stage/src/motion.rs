@@ -34,7 +34,7 @@ pub struct Trail {
 }
 
 impl Stage {
-    fn clip(&self) -> Option<&Clip> {
+    pub(crate) fn clip(&self) -> Option<&Clip> {
         if let Playing::Clip(clip) = self.moment().playing {
             self.document.clips.get(clip)
         } else {

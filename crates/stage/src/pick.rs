@@ -37,7 +37,7 @@ impl Stage {
         let (visibility, project) = (self.visibility(&view.focus), view.eye.projector(size));
         let limbs = self.limbs(view, &visibility);
         let points = limbs.iter().map(|limb| limb.joint).chain(self.marked(view, &visibility));
-        let points = points.filter_map(|node| {
+        let points = points.chain(self.markers(view, &visibility)).filter_map(|node| {
             Some((project(self.pose().worlds[node].translation.into())?.distance(at), node))
         });
         let bones = limbs.iter().filter_map(|limb| {

@@ -1,5 +1,7 @@
 //! Joints and the bones between them.
 
+use std::collections::BTreeSet;
+
 use glam::{Vec3, Vec4};
 use inbetween_core::{Document, NodeId};
 use inbetween_render::{Bone, SELECTION_COLOR, Stroke};
@@ -12,6 +14,8 @@ const BONE_OPACITY: f32 = 0.9;
 /// The joints of a scene's skins. Where there is no skin, every node is a joint.
 pub(crate) struct Skeleton {
     is_joint: Vec<bool>,
+    /// Whether a node is a joint of a skeleton that moves no mesh, and so has nothing else to show.
+    is_bare: Vec<bool>,
     /// Each joint, with the nearest joint above it.
     joints: Vec<(NodeId, Option<NodeId>)>,
 }
@@ -19,11 +23,14 @@ pub(crate) struct Skeleton {
 impl Skeleton {
     pub(crate) fn new(document: &Document, order: &[NodeId]) -> Self {
         let mut is_joint = document.joint_mask();
+        let is_bare = bare_joints(document, order, &is_joint);
         if !order.iter().any(|&node| is_joint[node]) {
             order.iter().for_each(|&id| {
                 let node = &document.nodes[id];
-                is_joint[id] =
-                    node.camera.or(node.light).is_none() && !node.meter && node.actor.is_none()
+                is_joint[id] = node.camera.or(node.light).is_none()
+                    && !node.meter
+                    && !node.marker
+                    && node.actor.is_none()
             });
         }
         let (mut above, mut joints) = (vec![None; is_joint.len()], Vec::new());
@@ -35,12 +42,32 @@ impl Skeleton {
                 joints.push((node, above[node]));
             }
         }
-        Self { is_joint, joints }
+        Self { is_joint, is_bare, joints }
+    }
+
+    pub(crate) fn is_bare(&self, node: NodeId) -> bool {
+        self.is_bare[node]
     }
 
     pub(crate) fn has(&self, node: NodeId) -> bool {
         self.is_joint[node]
     }
+}
+
+fn bare_joints(document: &Document, order: &[NodeId], is_joint: &[bool]) -> Vec<bool> {
+    let (mut moves_mesh, mut is_bare) = (vec![false; is_joint.len()], vec![false; is_joint.len()]);
+    let meshes = || order.iter().copied().filter(|&node| document.nodes[node].mesh.is_some());
+    let skins = BTreeSet::from_iter(meshes().filter_map(|node| document.nodes[node].skin));
+    let joints = skins.into_iter().flat_map(|skin| document.skins[skin].joints.iter().copied());
+    meshes().chain(joints).for_each(|node| moves_mesh[node] = true);
+    for &node in order.iter().rev() {
+        document.nodes[node].parent.inspect(|&parent| moves_mesh[parent] |= moves_mesh[node]);
+    }
+    for &node in order {
+        let above = document.nodes[node].parent.filter(|&parent| is_joint[parent]);
+        is_bare[node] = is_joint[node] && above.map_or(!moves_mesh[node], |parent| is_bare[parent]);
+    }
+    is_bare
 }
 
 /// A joint in the world, and the bone that leads to it from the joint above.
@@ -54,12 +81,9 @@ impl Stage {
     /// The joints that the view shows: those of shown nodes, and those that drive a shown skin.
     pub(crate) fn limbs(&self, view: &View, visibility: &Visibility) -> Vec<Limb> {
         let has_surfaces = view.display.look.meshes || view.display.look.wireframe;
-        if !view.display.skeleton
+        let only_bare = !view.display.skeleton
             && has_surfaces
-            && self.parts().iter().any(|part| visibility.shown[part.node])
-        {
-            return Vec::new();
-        }
+            && self.parts().iter().any(|part| visibility.shown[part.node]);
         let mut shown = visibility.shown.clone();
         if view.focus.isolated.is_some() {
             let skins = self
@@ -77,7 +101,9 @@ impl Stage {
             at: place(joint),
             from: above.filter(|&above| shown[above]).map(|above| (above, place(above))),
         };
-        self.skeleton.joints.iter().filter(|(joint, _)| shown[*joint]).map(limb).collect()
+        let is_wanted =
+            |joint: NodeId| shown[joint] && (!only_bare || self.skeleton.is_bare[joint]);
+        self.skeleton.joints.iter().filter(|(joint, _)| is_wanted(*joint)).map(limb).collect()
     }
 
     pub(crate) fn draw_skeleton(

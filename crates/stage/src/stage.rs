@@ -281,6 +281,7 @@ impl Stage {
         materials.update(&self.gpu, self.pose());
 
         let (bones, mut strokes) = self.draw_skeleton(view, &self.visibility);
+        strokes.extend(self.draw_markers(view, &self.visibility));
         strokes.extend(self.draw_glyphs(view, &self.visibility));
         strokes.extend(
             view.focus.vertex.iter().flat_map(|&vertex| self.probe(vertex).strokes(view.skinning)),

@@ -6,7 +6,7 @@ use inbetween_core::{Document, NodeId, Pose, Skinning};
 use inbetween_render::{Eye, Look};
 use serde::{Deserialize, Serialize};
 
-use crate::{MotionAids, VertexId};
+use crate::{MarkerDisplay, MotionAids, VertexId};
 
 /// Everything that a picture depends on, besides the stage and its moment.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,7 @@ pub struct Display {
     pub skeleton: bool,
     /// Marks lights, cameras, and nodes that have a role in the simulations.
     pub glyphs: bool,
+    pub markers: MarkerDisplay,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +85,8 @@ impl Focus {
 pub(crate) struct Visibility {
     pub(crate) shown: Vec<bool>,
     pub(crate) lamps: Vec<NodeId>,
+    /// The markers that would be shown, but for a gap.
+    pub(crate) missing: Vec<NodeId>,
 }
 
 impl Visibility {
@@ -93,16 +96,22 @@ impl Visibility {
         focus.hidden.iter().for_each(|&node| hidden[node] = true);
         let mut within = vec![focus.isolated.is_none(); hidden.len()];
         let (mut shown, mut lamps) = (vec![false; hidden.len()], Vec::new());
+        let mut missing = Vec::new();
         for &id in order {
             let node = &document.nodes[id];
-            hidden[id] |= node.parent.is_some_and(|parent| hidden[parent]);
+            let is_below_hidden = node.parent.is_some_and(|parent| hidden[parent]);
+            hidden[id] |= is_below_hidden;
             within[id] |=
                 focus.isolated == Some(id) || node.parent.is_some_and(|parent| within[parent]);
             shown[id] = within[id] && !hidden[id];
+            let is_put_away = is_below_hidden || node.hidden || !within[id];
+            if node.marker && pose.hidden[id] && !is_put_away && !focus.hidden.contains(&id) {
+                missing.push(id);
+            }
             if node.light.is_some() && !hidden[id] {
                 lamps.push(id);
             }
         }
-        Self { shown, lamps }
+        Self { shown, lamps, missing }
     }
 }

@@ -1,6 +1,7 @@
 //! The real editor, given pointer and key events, and read through its accessibility tree and its
 //! pixels.
 
+mod capture_files;
 mod energy;
 mod files;
 mod keying;
@@ -72,7 +73,8 @@ impl Desk {
             settings: Some(folder.path("settings")),
             system_dialogs: false,
         };
-        *harness.state_mut() = Some(Editor::new(host, Start { files, example: None }).unwrap());
+        *harness.state_mut() =
+            Some(Editor::new(host, Start { files, ..Start::default() }).unwrap());
         let mut desk = Self { harness, gpu, _folder: folder.clone() };
         desk.settle();
         desk

@@ -1,5 +1,6 @@
 //! What each command does, and whether it can.
 
+mod export;
 mod keys;
 mod light;
 mod record;
@@ -39,6 +40,10 @@ impl Workspace {
             Normals => &mut preferences.look.normals,
             Skeleton => &mut preferences.skeleton,
             Glyphs => &mut preferences.glyphs,
+            MarkerDots => &mut preferences.markers.dots,
+            MarkerLabels => &mut preferences.markers.labels,
+            MarkerTrails => &mut preferences.markers.trails,
+            MarkerGaps => &mut preferences.markers.gaps,
             LocalAxes => &mut preferences.local_axes,
             Snap => &mut preferences.snap,
             MuteSound => &mut preferences.mute,
@@ -93,6 +98,8 @@ impl Workspace {
                 self.is_lit()
             }
             BakeColors | BakeLightmap => self.is_lit() && self.baking.is_none(),
+            ExportBvh | ExportTrc => self.session.is_some() && self.exporting.is_none(),
+            MarkerLabels | MarkerTrails | MarkerGaps => self.preferences.markers.dots,
             BakeSimulations => {
                 self.recording.is_none()
                     && session(|session| session.stage.document().simulates(session.scene))
@@ -161,6 +168,8 @@ impl Workspace {
             Import => self.choose(Wanted::Import),
             Save => self.save(),
             SaveAs => self.choose(Wanted::Destination),
+            ExportBvh => self.choose(Wanted::Export(&["bvh"])),
+            ExportTrc => self.choose(Wanted::Export(&["trc"])),
             BakeSimulations => self.choose(Wanted::Recording),
             LoadEnvironment => self.choose(Wanted::Environment),
             LoadSound => self.choose(Wanted::Sound),

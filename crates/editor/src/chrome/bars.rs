@@ -76,6 +76,9 @@ fn activity(ui: &mut Ui, workspace: &mut Workspace) {
     if workspace.saving.is_some() {
         return drop(ui.label("Saving…"));
     }
+    if workspace.exporting.is_some() {
+        return drop(ui.label("Exporting…"));
+    }
     if workspace.baking.is_some() {
         return drop(ui.label("Baking the light…"));
     }
@@ -107,7 +110,7 @@ fn activity(ui: &mut Ui, workspace: &mut Workspace) {
             "Drag the ruler to scrub  ·  Drag keys, or a box round them  ·  Shift locks an axis  ·  Ctrl frees from frames  ·  Right-click for more"
         }
         _ => {
-            "Drag to orbit  ·  Shift-drag to pan  ·  Scroll to zoom  ·  Shift-click to select more  ·  Drop a glTF or OBJ file to open it"
+            "Drag to orbit  ·  Shift-drag to pan  ·  Scroll to zoom  ·  Shift-click to select more  ·  Drop a file to open it"
         }
     };
     ui.add(Label::new(RichText::new(hint).color(theme::DIM)).truncate());

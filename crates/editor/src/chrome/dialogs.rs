@@ -28,20 +28,24 @@ pub(crate) enum Wanted {
     },
     /// For baked simulations.
     Recording,
+    /// For a clip, with the one ending that is offered.
+    Export(&'static [&'static str; 1]),
 }
 
 impl Wanted {
     pub(super) fn is_written(self) -> bool {
-        matches!(self, Self::Destination | Self::Bake { .. } | Self::Recording)
+        matches!(self, Self::Destination | Self::Bake { .. } | Self::Recording | Self::Export(_))
     }
 
     pub(super) fn title(self) -> &'static str {
         match self {
-            Self::Scene => "Open a glTF or OBJ file",
-            Self::Import => "Import a glTF or OBJ file into the scene",
+            Self::Scene => "Open a glTF, FBX, OBJ or motion capture file",
+            Self::Import => "Import a glTF, FBX, OBJ or motion capture file into the scene",
             Self::Destination => "Save as .glb or .gltf",
             Self::Bake { .. } => "Bake the light to a new .glb or .gltf",
             Self::Recording => "Bake the simulations to a new .glb or .gltf, or to .ply files",
+            Self::Export(["bvh"]) => "Export the clip as .bvh",
+            Self::Export(_) => "Export the clip as .trc",
             Self::Environment => "Load an .hdr environment",
             Self::Sound => "Load a sound for the clip",
         }
@@ -53,6 +57,7 @@ impl Wanted {
             Self::Destination => &inbetween_formats::SAVED_EXTENSIONS,
             Self::Bake { .. } => &["glb", "gltf"],
             Self::Recording => &["glb", "gltf", "ply"],
+            Self::Export(endings) => endings,
             Self::Environment => &["hdr"],
             Self::Sound => &SOUND_EXTENSIONS,
         }
@@ -85,7 +90,15 @@ impl Workspace {
             recent.map(PathBuf::from).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let name = self.session.as_ref().filter(|_| wanted.is_written()).map(|session| {
             let name = PathBuf::from(session.origin.name());
-            if wanted != Wanted::Destination {
+            if let Wanted::Export([ending]) = wanted {
+                let own = name.with_extension(ending);
+                let stem = name.file_stem().unwrap_or_default().display();
+                return if own == name {
+                    format!("{stem}-edited.{ending}")
+                } else {
+                    own.display().to_string()
+                };
+            } else if wanted != Wanted::Destination {
                 let state = if wanted == Wanted::Recording { "baked" } else { "lit" };
                 return format!("{}-{state}.glb", name.file_stem().unwrap_or_default().display());
             }
@@ -115,6 +128,7 @@ impl Workspace {
         match (wanted, &mut self.session) {
             (Wanted::Destination, _) => self.save_as(file, by_system),
             (Wanted::Bake { lightmap }, _) => self.bake(file, lightmap, by_system),
+            (Wanted::Export([ending]), _) => self.export(file, ending, by_system),
             (Wanted::Recording, _) => self.record(file, by_system),
             (Wanted::Import, Some(session)) => {
                 let name = format!("Import {}", crate::loading::file_name(&file));

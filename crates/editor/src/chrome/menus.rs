@@ -61,7 +61,15 @@ pub(crate) fn menu_bar(ui: &mut Ui, workspace: &mut Workspace) {
             menu(ui, "View", |ui| {
                 camera_menu(ui, workspace);
                 ui.separator();
-                groups(ui, workspace, &[&[OnionSkins, Trails], &[Grid, Shadows, Glyphs]]);
+                groups(
+                    ui,
+                    workspace,
+                    &[
+                        &[OnionSkins, Trails],
+                        &[Grid, Shadows, Glyphs],
+                        &[MarkerDots, MarkerLabels, MarkerTrails, MarkerGaps],
+                    ],
+                );
             });
             menu(ui, "Skinning", |ui| {
                 let overlays = [Meshes, Skeleton, Wireframe, Normals, RestPose];
@@ -157,7 +165,8 @@ fn file_menu(ui: &mut Ui, workspace: &mut Workspace) {
         workspace,
         &[
             &[Import],
-            &[Save, SaveAs, BakeSimulations],
+            &[Save, SaveAs],
+            &[ExportBvh, ExportTrc, BakeSimulations],
             &[Reload, ReloadOnChange],
             &[LoadEnvironment, UseStudio],
             &[Quit],

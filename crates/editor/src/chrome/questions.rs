@@ -18,6 +18,7 @@ pub(crate) enum Question {
     /// The same for a bake, and whether it is to a lightmap.
     ReplaceWithBake(PathBuf, bool),
     ReplaceWithRecording(PathBuf),
+    ReplaceWithExport(PathBuf),
     Recover(Box<Abandoned>),
 }
 
@@ -36,7 +37,7 @@ impl Question {
                 "Another program has written it since it was opened here. Overwriting loses that program's changes.".into(),
                 &["Save As…", "Overwrite", "Cancel"],
             ),
-            Self::Replace(path) | Self::ReplaceWithBake(path, _) | Self::ReplaceWithRecording(path) => (format!("Replace {}?", file_name(path)), "There is already a file of that name.".into(), &["Cancel", "Replace"]),
+            Self::Replace(path) | Self::ReplaceWithBake(path, _) | Self::ReplaceWithRecording(path) | Self::ReplaceWithExport(path) => (format!("Replace {}?", file_name(path)), "There is already a file of that name.".into(), &["Cancel", "Replace"]),
             Self::Recover(work) => {
                 let ago = match work.changed.elapsed().map_or(0, |age| age.as_secs() / 60) {
                     0..2 => "a moment".into(),
@@ -76,6 +77,7 @@ impl Question {
                 workspace.bake(path, lightmap, true)
             }
             (Self::ReplaceWithRecording(path), Some(1)) => workspace.record(path, true),
+            (Self::ReplaceWithExport(path), Some(1)) => workspace.export(path, "", true),
             (Self::Recover(work), Some(0)) => workspace.recover(*work),
             (Self::Recover(work), Some(1)) => {
                 work.discard();

@@ -47,6 +47,10 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     [Meshes, Skeleton, Wireframe, Normals, Grid, Glyphs]
         .into_iter()
         .for_each(|command| command.checkbox(ui, workspace));
+    section(ui, "Capture");
+    [MarkerDots, MarkerLabels, MarkerTrails, MarkerGaps]
+        .into_iter()
+        .for_each(|command| command.checkbox(ui, workspace));
     checkpoints(ui, workspace);
 }
 

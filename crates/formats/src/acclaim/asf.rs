@@ -108,10 +108,9 @@ fn freedoms(words: &[&str]) -> Result<Vec<Freedom>, String> {
         _ => None,
     };
     let unknown = |word| format!("{} is not a degree of freedom, such as rx or tz", quoted(word));
-    if words.len() > 7 {
-        return Err("a bone has at most 7 degrees of freedom".into());
-    }
-    words.iter().map(|word| named(word).ok_or_else(|| unknown(word))).collect()
+    let all = words.iter().map(|word| named(word).ok_or_else(|| unknown(word)));
+    let all = all.collect::<Result<Vec<_>, _>>()?;
+    if all.len() > 7 { Err("a bone has at most 7 degrees of freedom".into()) } else { Ok(all) }
 }
 
 impl Skeleton {

@@ -4,10 +4,12 @@
 //! joint's offset.
 
 mod hierarchy;
+mod write;
 
 use glam::{Quat, Vec3};
 
 use self::hierarchy::Channel;
+pub(crate) use self::write::write;
 use crate::{
     Error, Opened,
     capture::{

@@ -2,6 +2,7 @@
 //! axes and in its own unit, which is turned into glTF and opened as that.
 
 mod axes;
+mod export;
 mod figure;
 mod stance;
 mod trails;
@@ -9,8 +10,12 @@ pub(crate) mod words;
 
 use std::path::{Path, PathBuf};
 
-pub use self::axes::{Axes, Unit, Up};
+pub use self::{
+    axes::{Axes, Unit, Up},
+    export::{EXPORTED_EXTENSIONS, Export},
+};
 pub(crate) use self::{
+    export::put,
     figure::{Figure, Joint},
     trails::Trails,
 };

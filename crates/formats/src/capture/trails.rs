@@ -99,7 +99,9 @@ impl Trails {
             }
             let seen = |frame: usize| places[frame].is_finite();
             let changes = (0..places.len()).filter(|&it| it == 0 || seen(it) != seen(it - 1));
-            let shown = Vec::from_iter(changes.map(|frame| (times[frame], seen(frame))));
+            // Early by a rounding error, so that a frame's time in decimals finds its own state.
+            let early = |frame: usize| (times[frame].next_down() - 1e-6).max(0.0);
+            let shown = Vec::from_iter(changes.map(|frame| (early(frame), seen(frame))));
             hold(places);
             places.iter_mut().for_each(|place| *place = axes.point(*place));
             let label = if label.is_empty() { &format!("Point {}", node + 1) } else { label };

@@ -56,7 +56,7 @@ pub(super) fn bounds(numbers: &[f32], width: usize) -> [Value; 2] {
 }
 
 /// Appends to a list, which it makes if there is none, and returns the new item's index.
-fn push(list: &mut Value, item: Value) -> usize {
+pub(crate) fn push(list: &mut Value, item: Value) -> usize {
     let mut items = match list.take() {
         Value::Array(items) => items,
         _ => Vec::new(),

@@ -7,6 +7,13 @@ use super::{GltfBuilder, project};
 const POINTER: &str = "KHR_animation_pointer";
 const VISIBILITY: &str = "KHR_node_visibility";
 
+impl GltfBuilder {
+    pub(crate) fn set_visible(&mut self, node: usize, visible: bool) {
+        self.declare(VISIBILITY);
+        self.json["nodes"][node]["extensions"][VISIBILITY] = json!({"visible": visible});
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Channels {
     channels: Vec<Value>,
@@ -34,20 +41,32 @@ impl Channels {
     ) {
         let (times, shown): (Vec<f32>, Vec<u8>) =
             keys.iter().map(|&(time, shown)| (time, u8::from(shown))).unzip();
-        gltf.declare(POINTER);
-        gltf.declare(VISIBILITY);
-        gltf.json["nodes"][node]["extensions"][VISIBILITY] = json!({"visible": at_rest});
-        let pointer = format!("/nodes/{node}/extensions/{VISIBILITY}/visible");
+        gltf.set_visible(node, at_rest);
         let (input, output) = (gltf.accessor(&times), gltf.accessor(&shown));
-        self.push(
-            json!({"path": "pointer", "extensions": {POINTER: {"pointer": pointer}}}),
-            json!({"input": input, "output": output, "interpolation": "STEP"}),
-        );
+        self.point(gltf, &format!("/nodes/{node}/extensions/{VISIBILITY}/visible"), input, output);
+        self.samplers[self.channels.len() - 1]["interpolation"] = "STEP".into();
+    }
+
+    /// Animates what a JSON pointer names.
+    pub(crate) fn point(
+        &mut self,
+        gltf: &mut GltfBuilder,
+        pointer: &str,
+        input: usize,
+        output: usize,
+    ) {
+        gltf.declare(POINTER);
+        let target = json!({"path": "pointer", "extensions": {POINTER: {"pointer": pointer}}});
+        self.push(target, json!({"input": input, "output": output}));
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.channels.is_empty()
     }
 
     /// Adds the animation, unless it has no channel. `rate` is in frames per second.
     pub(crate) fn finish(self, gltf: &mut GltfBuilder, name: &str, rate: f64) {
-        if !self.channels.is_empty() {
+        if !self.is_empty() {
             gltf.declare_project();
             let mut animation =
                 json!({"name": name, "extensions": {project::NAME: {"rate": rate}}});

@@ -43,6 +43,7 @@ use self::{
 use crate::{Error, Opened};
 
 pub(crate) use actors::schema as node_schema;
+pub(crate) use builder::push;
 pub use builder::{Element, GltfBuilder};
 pub(crate) use channels::Channels;
 pub(crate) use project::ClipData;

@@ -12,34 +12,34 @@ use crate::{Error, text};
 
 /// A texture statement.
 #[derive(Clone)]
-pub(super) struct Map {
-    pub(super) place: Place,
-    pub(super) file: String,
-    pub(super) offset: Vec2,
-    pub(super) scale: Vec2,
-    pub(super) clamped: bool,
+pub(crate) struct Map {
+    pub(crate) place: Place,
+    pub(crate) file: String,
+    pub(crate) offset: Vec2,
+    pub(crate) scale: Vec2,
+    pub(crate) clamped: bool,
     /// Of a normal map.
-    pub(super) strength: f32,
+    pub(crate) strength: f32,
     /// Of a map of one number: red, green, blue or alpha.
-    pub(super) channel: Option<usize>,
+    pub(crate) channel: Option<usize>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Definition {
-    pub(super) diffuse: Option<Vec3>,
-    pub(super) specular: Vec3,
-    pub(super) emitted: Vec3,
-    pub(super) filter: Option<Vec3>,
-    pub(super) exponent: Option<f32>,
-    pub(super) ior: Option<f32>,
-    pub(super) opacity: Option<f32>,
-    pub(super) roughness: Option<f32>,
-    pub(super) metallic: Option<f32>,
-    pub(super) illumination: Option<u8>,
-    pub(super) diffuse_map: Option<Map>,
-    pub(super) emitted_map: Option<Map>,
-    pub(super) opacity_map: Option<Map>,
-    pub(super) normal_map: Option<Map>,
+pub(crate) struct Definition {
+    pub(crate) diffuse: Option<Vec3>,
+    pub(crate) specular: Vec3,
+    pub(crate) emitted: Vec3,
+    pub(crate) filter: Option<Vec3>,
+    pub(crate) exponent: Option<f32>,
+    pub(crate) ior: Option<f32>,
+    pub(crate) opacity: Option<f32>,
+    pub(crate) roughness: Option<f32>,
+    pub(crate) metallic: Option<f32>,
+    pub(crate) illumination: Option<u8>,
+    pub(crate) diffuse_map: Option<Map>,
+    pub(crate) emitted_map: Option<Map>,
+    pub(crate) opacity_map: Option<Map>,
+    pub(crate) normal_map: Option<Map>,
 }
 
 #[derive(Default)]

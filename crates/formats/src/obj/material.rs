@@ -19,7 +19,7 @@ fn roughness_of(exponent: f32) -> f32 {
     (2.0 / (exponent + 2.0)).powf(0.25)
 }
 
-pub(super) fn write(
+pub(crate) fn write(
     name: &str,
     own: &Definition,
     gltf: &mut GltfBuilder,

@@ -11,7 +11,13 @@ mod textures;
 
 use std::path::Path;
 
-use self::{files::Files, library::Library, model::Model};
+pub(crate) use self::{
+    files::{Files, Place},
+    library::{Definition, Map},
+    material::write as write_material,
+    textures::Textures,
+};
+use self::{library::Library, model::Model};
 use crate::{Axes, Error, Hints, Opened, Unit, Up, gltf, text};
 
 pub(crate) fn read(path: &Path, bytes: Vec<u8>, hints: &Hints) -> Result<Opened, Error> {

@@ -21,7 +21,7 @@ type Blend = (Option<PathBuf>, PathBuf, Option<usize>);
 
 /// Each picture is embedded once, however many materials name it.
 #[derive(Default)]
-pub(super) struct Textures {
+pub(crate) struct Textures {
     images: HashMap<PathBuf, Result<usize, String>>,
     /// Each with its alpha mode.
     blends: HashMap<Blend, Result<(usize, &'static str), String>>,

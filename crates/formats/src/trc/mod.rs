@@ -1,10 +1,12 @@
 //! TRC: a table with a row for each frame, and three columns for each marker.
 
 mod header;
+mod write;
 
 use glam::Vec3;
 
 use self::header::Header;
+pub(crate) use self::write::write;
 use crate::{
     Error, Opened,
     capture::{RATES, Reading, Trails, Up, most_samples, tidy_rate, words},

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use egui_material_icons::icons::ICON_DRAFT;
-use inbetween_formats::GltfSource;
+use inbetween_formats::{GltfSource, Hints};
 
 use super::{count, fact, mesh::morph_sliders, title};
 use crate::{session::Session, theme, widgets::section};
@@ -10,7 +10,8 @@ use crate::{session::Session, theme, widgets::section};
 /// Beyond this many morphing meshes, the rest show their sliders when selected.
 const MOST_MORPHED: usize = 4;
 
-pub(super) fn show(ui: &mut Ui, session: &mut Session) {
+/// Returns the hints to read the file again with, if they were changed.
+pub(super) fn show(ui: &mut Ui, session: &mut Session) -> Option<Hints> {
     let document = session.document();
     title(
         ui,
@@ -19,6 +20,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         &session.origin.name(),
         "Click a mesh or a bone to inspect it",
     );
+    let hints = super::reading::show(ui, session);
     section(ui, "Contents");
     let triangles = document
         .meshes
@@ -29,6 +31,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
     count(ui, "Meshes", document.meshes.len());
     count(ui, "Triangles", triangles.sum());
     count(ui, "Skins", document.skins.len());
+    count(ui, "Markers", document.nodes.iter().filter(|node| node.marker && !node.deleted).count());
     count(ui, "Materials", document.materials.len());
     count(ui, "Images", document.images.len());
     count(ui, "Cameras", document.cameras.len());
@@ -53,4 +56,5 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
             &format!("Morph targets of {}", document.node_label(node)),
         );
     }
+    hints
 }

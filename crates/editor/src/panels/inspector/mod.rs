@@ -7,6 +7,7 @@ mod mesh;
 mod motion;
 mod notation;
 mod optics;
+mod reading;
 
 use egui::{Color32, Label, RichText, Ui};
 use egui_material_icons::MaterialIcon;
@@ -23,7 +24,11 @@ use crate::{
 
 pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     let Some(session) = &mut workspace.session else { return };
-    let Some(id) = session.focus.selected else { return file::show(ui, session) };
+    let Some(id) = session.focus.selected else {
+        let Some(hints) = file::show(ui, session) else { return };
+        let origin = session.origin.clone();
+        return workspace.intend(crate::saving::Intent::OpenWith(origin, hints));
+    };
     let document = session.document();
     let (icon, color, kind) = node_kind(&document, id, session.is_joint[id]);
     title(

@@ -6,6 +6,7 @@ mod gauge;
 mod gizmo;
 mod handling;
 mod hud;
+mod labels;
 mod navigation;
 mod points;
 mod readouts;
@@ -68,7 +69,7 @@ impl Viewport {
         }
         if workspace.session.is_none() {
             ui.painter().rect_filled(area, 0.0, theme::WELL);
-            let hint = "Drop a .gltf, .glb, .vrm or .obj file here, or choose File > Open.";
+            let hint = "Drop a glTF, FBX, OBJ or motion capture file here, or choose File > Open.";
             return empty_state(ui, if workspace.loading.is_some() { "Opening…" } else { hint });
         }
         let (left, right) = area.split_left_right_at_fraction(0.5);
@@ -128,6 +129,7 @@ impl Viewport {
             self.handling.paint(ui, &response, Lens { eye: view.eye, ..lens }, workspace, caption)
         });
         let (Some(session), Some(view)) = (&mut workspace.session, &self.drawn) else { return };
+        panes.iter().for_each(|&(_, rect)| labels::paint(ui, rect, view, &session.stage));
         readouts::meters(ui, pointed, &view.eye, session);
         if panes.len() > 1 {
             let volumes = self.gauge.read(ui.ctx(), session);
