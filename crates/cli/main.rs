@@ -1,11 +1,13 @@
 //! The `inbetween` program: the editor, and a module for each command.
 
 mod bake;
+mod balance;
 mod bench;
 mod choice;
 mod clean;
 mod edit;
 mod example;
+mod graph;
 mod info;
 mod light;
 mod pose;
@@ -61,6 +63,10 @@ enum Command {
     Retarget(retarget::Args),
     /// Remove foot skate and jitter from a clip, or set it on uneven ground
     Clean(clean::Args),
+    /// Join takes into a motion graph, and walk it along a path
+    Graph(graph::Args),
+    /// Print the centre of mass and the momenta, or make jumps obey physics
+    Balance(balance::Args),
     /// Open a file and save it as .gltf or .glb, with nothing lost, or a clip of it as .bvh or .trc
     Convert(edit::ConvertArgs),
     /// Apply a script of edits, all or none, and save
@@ -88,6 +94,8 @@ fn main() -> ExitCode {
         Some(Command::Bake(args)) => bake::run(&args),
         Some(Command::Retarget(args)) => retarget::run(&args),
         Some(Command::Clean(args)) => clean::run(&args),
+        Some(Command::Graph(args)) => graph::run(&args),
+        Some(Command::Balance(args)) => balance::run(&args),
         Some(Command::Convert(args)) => edit::convert(&args),
         Some(Command::Edit(args)) => edit::edit(&args),
         Some(Command::Schema { which }) => edit::schema(which),

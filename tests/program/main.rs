@@ -5,6 +5,7 @@ mod capture_files;
 mod commands;
 mod editor;
 mod edits;
+mod graph;
 mod light;
 mod particles;
 mod presets;

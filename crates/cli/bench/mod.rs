@@ -2,6 +2,7 @@
 
 mod clock;
 mod editing;
+mod joining;
 mod lighting;
 mod simulating;
 
@@ -65,6 +66,8 @@ enum Job {
     Particles,
     /// Step a flock, and keep checkpoints [default: 10000]
     Boids,
+    /// Build a motion graph of some frames of made-up takes, or of a file's clips [default: 10000]
+    Graph,
 }
 
 /// What a job cost over how many frames, and its own fields.
@@ -130,6 +133,7 @@ fn measure(job: Job, args: &Args, started: Instant) -> Result<(Value, Outcome)> 
         Job::Roundtrip => on_file(&|_| editing::roundtrip(open)),
         Job::Light => on_file(&|bench| lighting::run(bench.document)),
         Job::Keys => on_file(&|_| editing::keys(args.file.clone(), args.frames)),
+        Job::Graph => joining::graph(args.file.as_deref()),
         Job::Particles => simulate(1_000_000, simulating::particles),
         Job::Boids => simulate(10_000, simulating::boids),
     }

@@ -236,6 +236,19 @@ pub(crate) fn slider(
     })
 }
 
+/// A picture of a matrix, whose cells stay sharp when it is enlarged.
+pub(crate) fn square_texture(
+    context: &egui::Context,
+    name: &str,
+    pixels: &[[u8; 4]],
+) -> egui::TextureHandle {
+    let image =
+        egui::ColorImage::from_rgba_unmultiplied([pixels.len().isqrt(); 2], pixels.as_flattened());
+    let options =
+        egui::TextureOptions { magnification: egui::TextureFilter::Nearest, ..Default::default() };
+    context.load_texture(name, image, options)
+}
+
 /// A count, with its thousands set apart.
 pub(crate) fn grouped(count: usize) -> String {
     let digits = count.to_string();

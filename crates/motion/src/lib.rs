@@ -1,10 +1,13 @@
 //! Tools for captured motion. Each is a function from documents to edits, and knows no file or window.
 
+pub mod balance;
 mod clean;
 mod feet;
 mod filter;
+pub mod graph;
 mod ground;
 mod humanoid;
+mod moved;
 mod progress;
 mod retarget;
 mod take;

@@ -4,6 +4,7 @@
 mod capture_files;
 mod energy;
 mod files;
+mod graph;
 mod keying;
 mod light;
 mod monkey;

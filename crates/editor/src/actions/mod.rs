@@ -1,6 +1,7 @@
 //! What each command does, and whether it can.
 
 mod export;
+mod graph;
 mod keys;
 mod light;
 mod record;

@@ -30,11 +30,26 @@ pub(crate) enum Wanted {
     Recording,
     /// For a clip, with the one ending that is offered.
     Export(&'static [&'static str; 1]),
+    /// For a motion graph: one file, or all of its kind in its folder.
+    Takes {
+        folder: bool,
+    },
+    /// A path on the floor.
+    Path {
+        written: bool,
+    },
 }
 
 impl Wanted {
     pub(super) fn is_written(self) -> bool {
-        matches!(self, Self::Destination | Self::Bake { .. } | Self::Recording | Self::Export(_))
+        matches!(
+            self,
+            Self::Destination
+                | Self::Bake { .. }
+                | Self::Recording
+                | Self::Export(_)
+                | Self::Path { written: true }
+        )
     }
 
     pub(super) fn title(self) -> &'static str {
@@ -46,6 +61,10 @@ impl Wanted {
             Self::Recording => "Bake the simulations to a new .glb or .gltf, or to .ply files",
             Self::Export(["bvh"]) => "Export the clip as .bvh",
             Self::Export(_) => "Export the clip as .trc",
+            Self::Takes { folder: false } => "Add the clips of a file",
+            Self::Takes { folder: true } => "Choose a take, to add all of its kind in its folder",
+            Self::Path { written: false } => "Load a path of x z points",
+            Self::Path { written: true } => "Save the path as .txt",
             Self::Environment => "Load an .hdr environment",
             Self::Sound => "Load a sound for the clip",
         }
@@ -58,6 +77,8 @@ impl Wanted {
             Self::Bake { .. } => &["glb", "gltf"],
             Self::Recording => &["glb", "gltf", "ply"],
             Self::Export(endings) => endings,
+            Self::Takes { .. } => &inbetween_formats::SCENE_EXTENSIONS,
+            Self::Path { .. } => &["txt", "csv"],
             Self::Environment => &["hdr"],
             Self::Sound => &SOUND_EXTENSIONS,
         }
@@ -98,6 +119,8 @@ impl Workspace {
                 } else {
                     own.display().to_string()
                 };
+            } else if let Wanted::Path { .. } = wanted {
+                return "path.txt".into();
             } else if wanted != Wanted::Destination {
                 let state = if wanted == Wanted::Recording { "baked" } else { "lit" };
                 return format!("{}-{state}.glb", name.file_stem().unwrap_or_default().display());
@@ -130,6 +153,9 @@ impl Workspace {
             (Wanted::Bake { lightmap }, _) => self.bake(file, lightmap, by_system),
             (Wanted::Export([ending]), _) => self.export(file, ending, by_system),
             (Wanted::Recording, _) => self.record(file, by_system),
+            (Wanted::Takes { folder }, _) => self.add_takes(file, folder),
+            (Wanted::Path { written: true }, _) => self.save_floor_path(file, by_system),
+            (Wanted::Path { written: false }, _) => self.load_floor_path(&file),
             (Wanted::Import, Some(session)) => {
                 let name = format!("Import {}", crate::loading::file_name(&file));
                 session.edit(

@@ -19,6 +19,7 @@ pub(crate) enum Question {
     ReplaceWithBake(PathBuf, bool),
     ReplaceWithRecording(PathBuf),
     ReplaceWithExport(PathBuf),
+    ReplaceWithPath(PathBuf),
     Recover(Box<Abandoned>),
 }
 
@@ -37,7 +38,7 @@ impl Question {
                 "Another program has written it since it was opened here. Overwriting loses that program's changes.".into(),
                 &["Save As…", "Overwrite", "Cancel"],
             ),
-            Self::Replace(path) | Self::ReplaceWithBake(path, _) | Self::ReplaceWithRecording(path) | Self::ReplaceWithExport(path) => (format!("Replace {}?", file_name(path)), "There is already a file of that name.".into(), &["Cancel", "Replace"]),
+            Self::Replace(path) | Self::ReplaceWithBake(path, _) | Self::ReplaceWithRecording(path) | Self::ReplaceWithExport(path) | Self::ReplaceWithPath(path) => (format!("Replace {}?", file_name(path)), "There is already a file of that name.".into(), &["Cancel", "Replace"]),
             Self::Recover(work) => {
                 let ago = match work.changed.elapsed().map_or(0, |age| age.as_secs() / 60) {
                     0..2 => "a moment".into(),
@@ -78,6 +79,7 @@ impl Question {
             }
             (Self::ReplaceWithRecording(path), Some(1)) => workspace.record(path, true),
             (Self::ReplaceWithExport(path), Some(1)) => workspace.export(path, "", true),
+            (Self::ReplaceWithPath(path), Some(1)) => workspace.save_floor_path(path, true),
             (Self::Recover(work), Some(0)) => workspace.recover(*work),
             (Self::Recover(work), Some(1)) => {
                 work.discard();

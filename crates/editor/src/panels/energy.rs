@@ -1,9 +1,10 @@
 //! The integrators' lessons: each method's energy over time, with the settings that decide it.
 
-use egui::{Align2, Color32, Rect, RichText, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Color32, RichText, Sense, Ui, WidgetInfo, vec2};
 use inbetween_core::{NodeId, Problem, Property, Role, Setting};
 use inbetween_sim::{Lesson, Method};
 
+use super::plot::Plot;
 use crate::{
     dock::Pane,
     session::Session,
@@ -110,19 +111,17 @@ fn slider(ui: &mut Ui, session: &mut Session, node: NodeId, setting: Setting) {
 }
 
 fn plot(ui: &mut Ui, lesson: &Lesson, duration: f64) {
-    let (area, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), 190.0), Sense::hover());
-    response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "Plot of the energies"));
-    response.on_hover_ui_at_pointer(|ui| {
+    let mut plot = Plot::new(ui, "Plot of the energies", 190.0, Sense::hover());
+    plot.response.clone().on_hover_ui_at_pointer(|ui| {
         for method in Method::ALL.map(Some).into_iter().chain([None]) {
             let (name, energy) = (method.map_or("Exact", Method::label), lesson.bob(method).energy);
             ui.colored_label(color(method), format!("{name}: {} J/kg", significant(energy)));
         }
     });
-    let frame = Rect::from_min_max(area.min + vec2(42.0, 5.0), area.max - vec2(8.0, 16.0));
     let shortest = if duration > 0.0 { duration } else { SHORTEST };
     let end = shortest * (lesson.time() / shortest - 1e-6).ceil().max(1.0);
-    let curve = |method| lesson.energies(method, end, 2 * frame.width().max(1.0) as usize);
+    let samples = 2 * plot.frame.width().max(1.0) as usize;
+    let curve = |method| lesson.energies(method, end, samples);
     // The exact energy is in the middle. A spring has none at rest, and a planet none when it is free.
     let exact = curve(None);
     let span = 2.0 * exact.iter().map(|(_, energy)| energy.abs()).fold(1e-9, f32::max);
@@ -130,33 +129,14 @@ fn plot(ui: &mut Ui, lesson: &Lesson, duration: f64) {
         Problem::Spring => span,
         Problem::Orbit => exact.iter().map(|&(_, energy)| energy).fold(0.0, f32::max),
     };
-    let at = |time: f64, energy: f32| {
-        frame.lerp_inside(vec2((time / end) as f32, ((top - energy) / span).clamp(-20.0, 20.0)))
-    };
-    let painter = ui.painter();
-    painter.rect_filled(frame, 0.0, theme::WELL);
-    for half in [0.0, 0.5, 1.0] {
-        let (energy, time) = (top - half * span, f64::from(half) * end);
-        let tick = at(time, energy);
-        painter.hline(frame.x_range(), tick.y, (1.0, theme::LINE));
-        for (place, align, text) in [
-            (pos2(frame.left() - 4.0, tick.y), Align2::RIGHT_CENTER, significant(energy)),
-            (
-                pos2(tick.x, frame.bottom() + 3.0),
-                Align2::CENTER_TOP,
-                format!("{} s", (time * 10.0).round() / 10.0),
-            ),
-        ] {
-            painter.text(place, align, text, theme::SMALL, theme::DIM);
-        }
-    }
-    let within = painter.with_clip_rect(frame.expand(1.0).intersect(ui.clip_rect()));
+    plot.axes(ui, end, [top - span, top]);
+    let (within, at) = (&plot.painter, |time, energy| plot.at(time, energy));
     let points = |curve: &[(f64, f32)]| Vec::from_iter(curve.iter().map(|it| at(it.0, it.1)));
     for method in Method::ALL.map(Some) {
         within.line(points(&curve(method)), (1.5, color(method)));
     }
     within.extend(egui::Shape::dashed_line(&points(&exact), (1.0, color(None)), 2.0, 6.0));
-    within.vline(at(lesson.time(), top).x, frame.y_range(), (1.0, theme::ACCENT));
+    plot.playhead(lesson.time());
     for method in Method::ALL.into_iter().filter(|&method| lesson.fate(method).is_none()) {
         let now = at(lesson.time(), lesson.bob(Some(method)).energy);
         within.circle_filled(now, 3.0, color(Some(method)));

@@ -8,6 +8,7 @@ mod light;
 pub(crate) mod motion;
 mod notices;
 mod outliner;
+mod plot;
 mod timeline;
 mod tools;
 mod viewport;

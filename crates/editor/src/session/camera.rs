@@ -102,6 +102,12 @@ impl Camera {
         self.steer(stage)
     }
 
+    /// Looks down on the floor, from far enough to see `reach` metres of it each way.
+    pub(crate) fn survey(&mut self, stage: &Stage, reach: f32) {
+        let orbit = self.steer(stage);
+        (orbit.pitch, orbit.distance) = (orbit.pitch.max(0.8), orbit.distance.max(3.0 * reach));
+    }
+
     pub(crate) fn look_from(&mut self, side: Side) {
         self.on_axis |= !self.orbit.orthographic;
         self.through = None;

@@ -3,6 +3,7 @@
 mod camera;
 mod channels;
 mod editing;
+mod guides;
 mod history;
 mod playback;
 mod radiosity;
@@ -56,6 +57,7 @@ pub(crate) struct Session {
     pub(crate) soundtrack: Soundtrack,
     pub(crate) radiosity: Radiosity,
     pub(crate) simulation: Simulation,
+    pub(crate) guides: guides::Guides,
     pub(crate) auto_key: bool,
     /// Values that have been changed but not keyed. They last until the playhead leaves `held_at`.
     pub(crate) held: BTreeMap<Property, Vec<f32>>,
@@ -91,6 +93,7 @@ impl Session {
             soundtrack: Soundtrack::default(),
             radiosity: Radiosity::default(),
             simulation: Simulation::default(),
+            guides: Default::default(),
             auto_key: false,
             held: BTreeMap::new(),
             held_at: Moment::default(),

@@ -11,7 +11,7 @@ use crate::{
     job::Job,
     session::{Aim, Radiosity},
     theme,
-    widgets::grouped,
+    widgets::{grouped, square_texture},
 };
 
 const SIDE: usize = 256;
@@ -35,15 +35,7 @@ impl Matrix {
         radiosity: &mut Radiosity,
     ) {
         if let Some(Ok(Ok(picture))) = Job::finish(&mut self.job) {
-            let image = egui::ColorImage::from_rgba_unmultiplied(
-                [picture.width as usize; 2],
-                picture.pixels.as_flattened(),
-            );
-            let options = egui::TextureOptions {
-                magnification: egui::TextureFilter::Nearest,
-                ..Default::default()
-            };
-            self.texture = Some(ui.ctx().load_texture("form factors", image, options));
+            self.texture = Some(square_texture(ui.ctx(), "form factors", &picture.pixels));
         }
         if self.job.is_none()
             && self.asked.as_ref().is_none_or(|asked| !Arc::ptr_eq(asked, solution))

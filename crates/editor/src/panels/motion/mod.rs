@@ -1,5 +1,8 @@
 //! The tools for captured motion, a page each.
 
+mod balance;
+mod graph;
+mod survey;
 mod trial;
 
 use egui::Ui;
@@ -37,6 +40,8 @@ pub(crate) struct Motion {
     pub(crate) page: Page,
     /// The session that the pages' state is about.
     session: u64,
+    graph: graph::GraphPage,
+    balance: balance::BalancePage,
 }
 
 impl Motion {
@@ -49,6 +54,8 @@ impl Motion {
             // Retarget and Clean
 
             // Graph and Balance
+            self.graph.is_busy(),
+            self.balance.is_busy(),
         ];
         pages.contains(&true)
     }
@@ -82,8 +89,8 @@ impl Motion {
             Page::Retarget => {}
             Page::Clean => {}
 
-            Page::Graph => {}
-            Page::Balance => {}
+            Page::Graph => self.graph.show(ui, workspace),
+            Page::Balance => workspace.session.iter_mut().for_each(|it| self.balance.show(ui, it)),
         });
     }
 }

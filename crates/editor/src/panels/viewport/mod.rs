@@ -4,6 +4,7 @@ mod axes;
 mod easel;
 mod gauge;
 mod gizmo;
+mod guides;
 mod handling;
 mod hud;
 mod labels;
@@ -99,9 +100,13 @@ impl Viewport {
             Lens { eye: session.camera.eye(&session.stage), pane: pointed },
             self.handling.is_active(),
         );
-        let caption = self.handling.update(ui, &response, lens, workspace);
-        if let Some(session) =
-            workspace.session.as_mut().filter(|_| !was_handling && !self.handling.is_active())
+        let is_drawing = !was_handling && guides::draw_path(ui, &response, lens, session);
+        let caption =
+            if is_drawing { None } else { self.handling.update(ui, &response, lens, workspace) };
+        if let Some(session) = workspace
+            .session
+            .as_mut()
+            .filter(|_| !is_drawing && !was_handling && !self.handling.is_active())
         {
             self.flying = navigation::steer(ui, &response, pointed, session, workspace.fly_mode);
             if response.clicked() {
@@ -130,6 +135,7 @@ impl Viewport {
         });
         let (Some(session), Some(view)) = (&mut workspace.session, &self.drawn) else { return };
         panes.iter().for_each(|&(_, rect)| labels::paint(ui, rect, view, &session.stage));
+        guides::paint(ui, Lens { eye: view.eye, ..lens }, session);
         readouts::meters(ui, pointed, &view.eye, session);
         if panes.len() > 1 {
             let volumes = self.gauge.read(ui.ctx(), session);
