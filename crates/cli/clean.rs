@@ -76,6 +76,6 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     document
         .apply(&edits, &mut Default::default())
         .map_err(|cause| Error::new(&args.file, cause))?;
-    edit::save(&document, &args.output)?;
+    edit::save_clip(&document, Some(done.clip), None, &args.output)?;
     Ok(writeln!(std::io::stdout(), "{}: {done}", document.clip_label(done.clip))?)
 }

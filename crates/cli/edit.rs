@@ -52,29 +52,42 @@ pub(crate) enum Schema {
 
 /// Refuses a name that cannot be saved to, before any work is done.
 pub(crate) fn check_output(output: &Path) -> Result<()> {
-    if inbetween_formats::saves_as_binary(output).is_none() {
+    if inbetween_formats::saves_as_binary(output).is_none() && !Export::is_named(output) {
         return Err(report::bad_call(format!(
-            "{}: the name must end in .glb, .gltf or .vrm",
+            "{}: the name must end in .glb, .gltf or .vrm, or else in .bvh or .trc",
             output.display()
         )));
     }
     Ok(())
 }
 
+/// A BVH or TRC file gets the last clip, which is where a tool adds its own.
 pub(crate) fn save(document: &Document, output: &Path) -> Result<()> {
-    inbetween_formats::save(document, output)?.iter().for_each(|it| report::notice(output, it));
+    save_clip(document, document.clips.len().checked_sub(1), None, output)
+}
+
+/// The clip and its frames a second are for a BVH or TRC file, since glTF keeps every clip as it is.
+pub(crate) fn save_clip(
+    document: &Document,
+    clip: Option<usize>,
+    fps: Option<f64>,
+    output: &Path,
+) -> Result<()> {
+    let notices = if Export::is_named(output) {
+        let playing = clip.map_or(Playing::Rest, Playing::Clip);
+        let rate = fps.map_or_else(|| playing.frame_rate(document), FrameRate);
+        vec![Export { document, scene: document.default_scene, playing, rate }.write(output)?]
+    } else {
+        inbetween_formats::save(document, output)?
+    };
+    notices.iter().for_each(|notice| report::notice(output, notice));
     Ok(())
 }
 
 impl ConvertArgs {
     fn open(&self) -> Result<Document> {
-        let is_whole = inbetween_formats::saves_as_binary(&self.output).is_some();
-        if !(is_whole || Export::is_named(&self.output)) {
-            return Err(report::bad_call(format!(
-                "{}: the name must end in .glb, .gltf or .vrm, or else in .bvh or .trc",
-                self.output.display()
-            )));
-        } else if is_whole && (self.clip.is_some() || self.fps.is_some()) {
+        check_output(&self.output)?;
+        if !Export::is_named(&self.output) && (self.clip.is_some() || self.fps.is_some()) {
             return Err(report::bad_call(
                 "--clip and --fps are for a .bvh or .trc file; glTF keeps every clip as it is",
             ));
@@ -82,30 +95,15 @@ impl ConvertArgs {
         Ok(self.reading.open(&self.file)?.document)
     }
 
-    fn export(&self, document: &Document) -> Result<()> {
-        let clips = Vec::from_iter((0..document.clips.len()).map(|clip| document.clip_label(clip)));
-        let playing = match &self.clip {
-            Some(clip) => Playing::Clip(choice::find(&self.file, "clip", clip, &clips)?),
-            None if clips.is_empty() => Playing::Rest,
-            None => Playing::Clip(0),
-        };
-        if let ([first, _, ..], None) = (&clips[..], &self.clip) {
-            report::notice(
-                &self.file,
-                format!("of its clips, \"{first}\" is written. Choose another with --clip"),
-            );
-        }
-        let rate = self.fps.map_or_else(|| playing.frame_rate(document), FrameRate);
-        let export = Export { document, scene: document.default_scene, playing, rate };
-        report::notice(&self.output, export.write(&self.output)?);
-        Ok(())
-    }
-
     fn save(&self, document: &Document) -> Result<()> {
-        if Export::is_named(&self.output) {
-            return self.export(document);
+        let clips = Vec::from_iter((0..document.clips.len()).map(|clip| document.clip_label(clip)));
+        let named = self.clip.as_ref().map(|clip| choice::find(&self.file, "clip", clip, &clips));
+        if let ([first, _, ..], None, true) = (&clips[..], &named, Export::is_named(&self.output)) {
+            let told = format!("of its clips, \"{first}\" is written. Choose another with --clip");
+            report::notice(&self.file, told);
         }
-        save(document, &self.output)
+        let clip = named.transpose()?.or((!clips.is_empty()).then_some(0));
+        save_clip(document, clip, self.fps, &self.output)
     }
 }
 

@@ -57,6 +57,17 @@ fn a_clip_of_a_rig_is_written_as_bvh_or_trc() {
 }
 
 #[test]
+fn a_tool_writes_the_clip_that_it_made() {
+    let folder = Folder::new();
+    folder.run("example capture -o takes.glb");
+    folder.run("clean takes.glb --clip 1 -o clean.bvh");
+    let duration = |file: &str, clip: usize| {
+        folder.printed(&format!("info {file} --json"))["clips"][clip]["duration"].as_f64().unwrap()
+    };
+    assert!((duration("clean.bvh", 0) - duration("takes.glb", 1)).abs() < 1e-4);
+}
+
+#[test]
 fn a_render_shows_each_part_of_the_markers_unless_asked_not_to() {
     let folder = Folder::new();
     folder.write_markers();

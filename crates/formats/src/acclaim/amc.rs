@@ -55,7 +55,7 @@ pub(super) fn read(
     let mut values = Values { skeleton: &skeleton, lists, frames: 0, start: 0, is_full: false };
     let (mut in_radians, mut rate, mut previous) = (skeleton.in_radians, None, None);
     for (line, content) in super::lines(text) {
-        let mut rest = content.split_whitespace();
+        let mut rest = content.split_ascii_whitespace();
         let first = rest.next().unwrap_or_default();
         if let Some(keyword) = first.strip_prefix(':') {
             match &*keyword.to_ascii_lowercase() {

@@ -166,6 +166,30 @@ fn a_take_starts_at_zero_and_moves_the_skin_and_the_shapes() {
 }
 
 #[test]
+fn an_in_between_shape_gives_way_to_the_full_one() {
+    let halfway = "Geometry: 40, \"Geometry::Half\", \"Shape\" {\nIndexes: *1 {\na: 0\n}\nVertices: *3 {\na: -30,0,0\n}\n}\nMaterial: 10";
+    let text = scene()
+        .replace("FullWeights: *1 {\na: 100", "FullWeights: *2 {\na: 50,100")
+        .replace("Material: 10", halfway)
+        .replace("C: \"OO\",9,8", "C: \"OO\",40,8\nC: \"OO\",9,8");
+    let document = open("a.fbx", text).document;
+    assert_eq!(document.meshes[0].target_names, ["Half", "Push"]);
+    for (frame, expected) in [(6, [0.5, 0.0]), (12, [1.0, 0.0]), (18, [0.5, 0.5]), (24, [0.0, 1.0])]
+    {
+        let found =
+            glam::Vec2::from_slice(&pose(&document, Some(frame)).weights[node(&document, "Flag")]);
+        assert!(found.abs_diff_eq(expected.into(), 1e-4), "frame {frame}: {found}");
+    }
+}
+
+#[test]
+fn bones_that_move_no_mesh_are_a_skeleton() {
+    let document = open("a.fbx", scene().replace("C: \"OO\",1,2\n", "")).document;
+    assert!(document.meshes.is_empty() && document.clips.len() == 1);
+    assert_eq!(document.skins[0].joints, [node(&document, "Bone")]);
+}
+
+#[test]
 fn hints_overrule_what_the_file_says() {
     let hints = Hints { unit: Some(Unit::MILLIMETRE), up: Some(Up::Y), ..Hints::default() };
     let document = try_among(&[("a.fbx", scene().as_bytes())], &hints).unwrap().document;
