@@ -17,7 +17,7 @@ fn applied(start: &GltfBuilder, edits: Vec<Value>) -> Document {
     document
 }
 
-fn made_by(edits: Vec<Value>) -> Document {
+pub(crate) fn made_by(edits: Vec<Value>) -> Document {
     applied(&GltfBuilder::empty_scene(), edits)
 }
 
@@ -25,7 +25,7 @@ pub(crate) fn edited(start: &GltfBuilder, edits: Vec<Value>) -> GltfBuilder {
     saved(&applied(start, edits))
 }
 
-fn saved(document: &Document) -> GltfBuilder {
+pub(crate) fn saved(document: &Document) -> GltfBuilder {
     GltfBuilder::of(document).expect("the scene can be saved")
 }
 

@@ -5,6 +5,7 @@ mod effects;
 mod figure;
 mod icon;
 mod lessons;
+mod markers;
 mod physics;
 mod rig;
 mod rooms;
@@ -75,7 +76,7 @@ const fn effect(name: &'static str, summary: &'static str, build: fn() -> GltfBu
     Example { name, summary, build, ..EMPTY }
 }
 
-pub const EXAMPLES: [Example; 22] = [
+pub const EXAMPLES: [Example; 23] = [
     DEMO,
     Example {
         name: "twist",
@@ -165,6 +166,11 @@ pub const EXAMPLES: [Example; 22] = [
         "integrators",
         "Five ways to step a spring and an orbit, beside the exact solution",
         physics::integrators,
+    ),
+    effect(
+        "markers",
+        "A walk as capture markers, with gaps, swaps and spikes, to repair and to solve",
+        markers::build,
     ),
     EMPTY,
 ];

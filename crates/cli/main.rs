@@ -10,6 +10,7 @@ mod example;
 mod graph;
 mod info;
 mod light;
+mod markers;
 mod pose;
 mod reading;
 mod render;
@@ -71,6 +72,12 @@ enum Command {
     Convert(edit::ConvertArgs),
     /// Apply a script of edits, all or none, and save
     Edit(edit::EditArgs),
+    /// Find 3D markers from the 2D tracks of calibrated cameras
+    Triangulate(markers::TriangulateArgs),
+    /// Mend markers' swaps, spikes and gaps, and filter them without lag
+    Repair(markers::RepairArgs),
+    /// Calibrate a skeleton on markers, and fit it to every frame
+    Solve(markers::SolveArgs),
     /// Print the JSON schema of the edits, or of the extension that is saved
     Schema { which: edit::Schema },
     /// List the built-in examples, or write one to a file
@@ -98,6 +105,9 @@ fn main() -> ExitCode {
         Some(Command::Balance(args)) => balance::run(&args),
         Some(Command::Convert(args)) => edit::convert(&args),
         Some(Command::Edit(args)) => edit::edit(&args),
+        Some(Command::Triangulate(args)) => markers::triangulate(&args),
+        Some(Command::Repair(args)) => markers::repair(&args),
+        Some(Command::Solve(args)) => markers::solve(&args),
         Some(Command::Schema { which }) => edit::schema(which),
         Some(Command::Example(args)) => example::run(&args),
         Some(Command::Bench(args)) => bench::run(&args, started),

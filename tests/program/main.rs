@@ -7,6 +7,7 @@ mod editor;
 mod edits;
 mod graph;
 mod light;
+mod markers;
 mod particles;
 mod presets;
 mod render;

@@ -5,6 +5,7 @@ mod editing;
 mod joining;
 mod lighting;
 mod simulating;
+mod solving;
 
 use std::{
     hint::black_box,
@@ -68,6 +69,8 @@ enum Job {
     Boids,
     /// Build a motion graph of some frames of made-up takes, or of a file's clips [default: 10000]
     Graph,
+    /// Calibrate a skeleton and fit it to markers [default: a made-up minute at 120 Hz, with noise and gaps]
+    Solve,
 }
 
 /// What a job cost over how many frames, and its own fields.
@@ -136,6 +139,8 @@ fn measure(job: Job, args: &Args, started: Instant) -> Result<(Value, Outcome)> 
         Job::Graph => joining::graph(args.file.as_deref()),
         Job::Particles => simulate(1_000_000, simulating::particles),
         Job::Boids => simulate(10_000, simulating::boids),
+        Job::Solve if args.file.is_some() => on_file(&|bench| solving::run(&bench.document)),
+        Job::Solve => Ok(("synthetic".into(), solving::run(&solving::synthetic(args.frames)?)?)),
     }
 }
 

@@ -10,6 +10,7 @@ mod curve;
 mod deform;
 mod document;
 pub mod edit;
+mod footage;
 mod frame_rate;
 pub mod ik;
 mod interpolate;
@@ -45,6 +46,7 @@ pub use document::{
     Birth, Camera, Counts, Document, Kind, Lens, Light, LightKind, Lighting, Node, Scene, Skin,
     Source,
 };
+pub use footage::{CalibratedCamera, Footage, Sighting};
 pub use frame_rate::FrameRate;
 pub use material::{AlphaMode, Image, Material, Sampler, Shading, Slot, Texture, TextureUse, Wrap};
 pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Topology};

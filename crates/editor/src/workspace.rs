@@ -69,6 +69,8 @@ pub(crate) struct Workspace {
     /// An error that stays on show until it is dismissed.
     pub(crate) problem: Option<String>,
     pub(crate) dialog: Option<Dialog>,
+    /// A file that a panel asked for, until it takes it.
+    pub(crate) picked: Option<(crate::chrome::Wanted, PathBuf)>,
     /// A pane to bring to the front, and whether to put the cursor in the outliner's search box.
     pub(crate) wanted_pane: Option<Pane>,
     pub(crate) wants_search: bool,
@@ -144,6 +146,7 @@ impl Workspace {
             generation: 0,
             problem: None,
             dialog: None,
+            picked: None,
             wanted_pane: None,
             wants_search: false,
             lighting: None,

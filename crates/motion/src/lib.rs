@@ -7,15 +7,21 @@ mod filter;
 pub mod graph;
 mod ground;
 mod humanoid;
+mod markers;
 mod moved;
 mod progress;
 mod retarget;
+mod solve;
 mod take;
 
 pub use clean::{Cleaned, Cleaning};
 pub use filter::{low_pass, low_pass_rotations};
 pub use ground::Ground;
 pub use humanoid::{Arm, Humanoid, JointMap, Leg, Paired, Role};
+pub use markers::{
+    CameraTally, Markers, Performance, Repair, Repairs, Stretch, Trail, Triangulated, triangulate,
+};
 pub use progress::Progress;
 pub use retarget::{Retarget, Retargeted};
+pub use solve::{FittedMarker, Mapping, MarkerSet, Place, Solved, solve};
 pub use take::Take;

@@ -7,6 +7,7 @@ mod files;
 mod graph;
 mod keying;
 mod light;
+mod markers;
 mod monkey;
 mod panels;
 mod saving;

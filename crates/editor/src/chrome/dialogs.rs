@@ -19,6 +19,10 @@ pub(crate) const SOUND_EXTENSIONS: [&str; 4] = ["wav", "flac", "ogg", "mp3"];
 pub(crate) enum Wanted {
     Scene,
     Import,
+    /// For a page of the Motion pane, which takes it from [`Workspace::picked`].
+    Cameras,
+    Tracks,
+    MarkerMap,
     Destination,
     Environment,
     Sound,
@@ -67,6 +71,9 @@ impl Wanted {
             Self::Path { written: true } => "Save the path as .txt",
             Self::Environment => "Load an .hdr environment",
             Self::Sound => "Load a sound for the clip",
+            Self::Cameras => "Choose the cameras' calibration",
+            Self::Tracks => "Choose the cameras' 2D tracks",
+            Self::MarkerMap => "Choose a mapping of markers",
         }
     }
 
@@ -81,6 +88,8 @@ impl Wanted {
             Self::Path { .. } => &["txt", "csv"],
             Self::Environment => &["hdr"],
             Self::Sound => &SOUND_EXTENSIONS,
+            Self::Cameras => &["json"],
+            Self::Tracks | Self::MarkerMap => &["csv", "tsv", "txt"],
         }
     }
 }
@@ -173,6 +182,9 @@ impl Workspace {
                     };
                     session.perform(Action::new("Load Sound", making.into_iter().chain([sound])));
                 }
+            }
+            (Wanted::Cameras | Wanted::Tracks | Wanted::MarkerMap, _) => {
+                self.picked = Some((wanted, file))
             }
             _ => self.open_files(vec![file]),
         }

@@ -2,6 +2,9 @@
 
 mod balance;
 mod graph;
+mod marker_chart;
+mod markers;
+mod solve;
 mod survey;
 mod trial;
 
@@ -42,15 +45,16 @@ pub(crate) struct Motion {
     session: u64,
     graph: graph::GraphPage,
     balance: balance::BalancePage,
+    markers: markers::MarkersPage,
+    solve: solve::SolvePage,
 }
 
 impl Motion {
     pub(crate) fn is_busy(&self) -> bool {
         let pages: [bool; _] = [
             // Constrain and Mix
-
-            // Markers and Solve
-
+            self.markers.is_busy(),
+            self.solve.is_busy(),
             // Retarget and Clean
 
             // Graph and Balance
@@ -83,8 +87,8 @@ impl Motion {
             Page::Constrain => {}
             Page::Mix => {}
 
-            Page::Markers => {}
-            Page::Solve => {}
+            Page::Markers => self.markers.show(ui, workspace),
+            Page::Solve => self.solve.show(ui, workspace),
 
             Page::Retarget => {}
             Page::Clean => {}
