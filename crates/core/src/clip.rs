@@ -5,13 +5,19 @@ use glam::{Affine3A, Quat, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Document, Keys, Lane, NodeId, Property, RotationOrder, Track, Transform};
+use crate::{
+    Constraint, Document, Keys, Lane, NodeId, Property, RotationOrder, Strip, Track, Transform,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Clip {
     pub name: String,
     /// Where two key the same property, the later one wins.
     pub tracks: Vec<Track>,
+    /// Other clips, mixed. Where the tracks place a node, they are then changes on top of those.
+    pub strips: Vec<Strip>,
+    /// They act last.
+    pub constraints: Vec<Constraint>,
     /// In order of time.
     pub markers: Vec<Marker>,
     pub audio: Option<Audio>,
@@ -51,9 +57,13 @@ pub struct Audio {
 }
 
 impl Clip {
-    /// A clip plays from zero to its last key, or to the last key of its time warp.
+    /// A clip plays from zero to the end of its last key or strip, or to the last key of its time warp.
     pub fn duration(&self) -> f64 {
-        let ends = self.tracks.iter().map(|track| track.span()[1]);
+        let ends = self
+            .tracks
+            .iter()
+            .map(|track| track.span()[1])
+            .chain(self.strips.iter().map(Strip::end));
         let last = self.warp().map_or_else(|| ends.fold(0.0, f32::max), |warp| warp.span()[1]);
         last.max(self.length.unwrap_or(0.0)).into()
     }
@@ -142,7 +152,7 @@ pub(crate) fn drive(track: &Track, value: f32, local: &mut Transform) {
     }
 }
 
-/// How one node moves in one clip, without posing any other.
+/// How one node moves by one clip's tracks, without posing any other.
 #[derive(Clone, Debug)]
 pub struct Motion<'a> {
     rest: Transform,

@@ -110,6 +110,8 @@ pub struct Node {
     pub meter: bool,
     /// It is a point of a motion capture. Where a clip hides it, it was not seen.
     pub marker: bool,
+    /// How far IK may turn it.
+    pub limits: Option<Box<crate::ik::Limits>>,
     /// Its part in the simulations.
     pub actor: Option<Box<Actor>>,
     /// The rest weight of each of the mesh's morph targets.

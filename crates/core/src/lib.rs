@@ -6,6 +6,7 @@ mod actor;
 mod body;
 mod bounds;
 mod clip;
+mod constraint;
 mod curve;
 mod deform;
 mod document;
@@ -14,9 +15,11 @@ mod footage;
 mod frame_rate;
 pub mod ik;
 mod interpolate;
+mod layered;
 mod material;
 mod mesh;
 mod mirror;
+mod mix;
 mod naming;
 mod part;
 mod player;
@@ -38,6 +41,7 @@ pub use actor::{
 pub use body::{Body, Model};
 pub use bounds::{Aabb, Reach};
 pub use clip::{Audio, Clip, Contact, Marker, Motion};
+pub use constraint::{Constraint, Rule};
 pub use curve::{
     Curve, Easing, Extrapolation, IN, Key, Lane, OUT, StoredCurve, Tangent, same_time,
 };
@@ -51,6 +55,7 @@ pub use frame_rate::FrameRate;
 pub use material::{AlphaMode, Image, Material, Sampler, Shading, Slot, Texture, TextureUse, Wrap};
 pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Topology};
 pub use mirror::Mirror;
+pub use mix::{Blend, RootMotion, Strip};
 pub use naming::Owner;
 pub use part::Part;
 pub use pose::{Moment, Playing, Pose, Poser, USUAL_LENGTH};

@@ -149,6 +149,7 @@ impl Property {
         let fixed = |name: &str, label: &str| (name.into(), label.into());
         match self {
             Self::Warp => fixed("time-warp", "Time warp"),
+            Self::Influence(id) => (format!("influence-{id}"), format!("Influence {id}")),
             Self::Translation(_) => fixed("translation", "Position"),
             Self::Rotation(_) => fixed("rotation", "Rotation"),
             Self::Scale(_) => fixed("scale", "Scale"),

@@ -49,7 +49,7 @@ impl Player {
             all.rev().filter(|(.., track)| !track.muted && keyed.insert(track.property))
         {
             let samples = match (track.property, &track.keys) {
-                (Property::Warp, _) => continue,
+                (Property::Warp | Property::Influence(_), _) => continue,
                 (Property::Path(_) | Property::Stretch(..), _) => {
                     player.drivers.push((clip, place));
                     continue;

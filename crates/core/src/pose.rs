@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec4};
 
 use crate::{
     Actor, Camera, Clip, Document, Light, Material, NodeId, Property, Skin, Transform,
-    player::Player,
+    layered::Layers, player::Player,
 };
 
 /// The seconds that simulations play for where no clip gives them any.
@@ -115,7 +115,9 @@ impl Pose {
                 change(&mut visible);
                 return self.hidden[node] = visible[0] == 0.0;
             }
-            Property::Warp | Property::Path(_) | Property::Stretch(..) => None,
+            Property::Warp | Property::Influence(_) | Property::Path(_) | Property::Stretch(..) => {
+                None
+            }
         };
         numbers.map(change);
     }
@@ -129,12 +131,13 @@ impl Pose {
     }
 }
 
-/// Poses one document again and again without allocating.
+/// Poses one document again and again. Keys alone need no allocation.
 #[derive(Clone, Debug)]
 pub struct Poser {
     /// Parents first.
     links: Vec<Link>,
     player: Player,
+    layers: Option<Box<Layers>>,
     moment: Moment,
     pose: Pose,
 }
@@ -161,6 +164,7 @@ impl Poser {
         let mut poser = Self {
             links,
             player: Player::default(),
+            layers: None,
             moment: Moment::default(),
             pose: Pose::default(),
         };
@@ -179,6 +183,12 @@ impl Poser {
 
     /// Moves to a moment. `document` is the one that the poser was made for, and has not been edited since.
     pub fn seek(&mut self, document: &Document, moment: &Moment) -> &Pose {
+        let clips = moment.playing.clips(document);
+        if moment.playing != self.moment.playing {
+            (self.player, self.layers) =
+                (Player::new(clips), Layers::new(document, clips).map(Box::new));
+        }
+        let layered = self.layers.as_ref().map_or(&[][..], |layers| &layers.nodes);
         // The same clips overwrite the same values, so only a change of clips needs a reset.
         if moment.playing != self.moment.playing || !moment.held.keys().eq(self.moment.held.keys())
         {
@@ -186,17 +196,28 @@ impl Poser {
             let freed = Vec::from_iter(moment.held.keys().filter_map(|held| held.placed_node()));
             for link in &mut self.links {
                 let node = link.node as usize;
-                link.has_matrix = document.nodes[node].matrix.is_some() && !freed.contains(&node);
+                link.has_matrix = document.nodes[node].matrix.is_some()
+                    && !freed.contains(&node)
+                    && !layered.contains(&node);
             }
         }
-        let clips = moment.playing.clips(document);
-        if moment.playing != self.moment.playing {
-            self.player = Player::new(clips);
-        }
+        // Strips and constraints act on what they find.
+        layered.iter().for_each(|&node| self.pose.locals[node] = document.nodes[node].rest);
         self.moment.clone_from(moment);
         self.player.play(document, clips, moment.time, &moment.held, &mut self.pose);
+        self.layers
+            .iter_mut()
+            .for_each(|layers| layers.mix(document, clips, moment, &mut self.pose));
         self.place_nodes(document);
+        self.layers
+            .iter()
+            .for_each(|layers| layers.constrain(document, clips, moment, &mut self.pose));
         &self.pose
+    }
+
+    /// Appends a property's numbers.
+    pub(crate) fn read(&mut self, property: Property, out: &mut Vec<f32>) {
+        self.pose.change(property, |numbers| out.extend(&*numbers));
     }
 
     fn place_nodes(&mut self, document: &Document) {

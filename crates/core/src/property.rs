@@ -12,6 +12,8 @@ use crate::{
 pub enum Property {
     /// The time among a clip's other keys that shows at each time of the clip.
     Warp,
+    /// How much the strip or the constraint of a clip that has this id counts, from 0 to 1.
+    Influence(u32),
     Translation(NodeId),
     Rotation(NodeId),
     Scale(NodeId),
@@ -82,7 +84,11 @@ impl Property {
             | Self::Stretch(node, _)
             | Self::Setting(node, _)
             | Self::Visible(node) => Some(node),
-            Self::Warp | Self::Material(..) | Self::Light(..) | Self::Camera(..) => None,
+            Self::Warp
+            | Self::Influence(_)
+            | Self::Material(..)
+            | Self::Light(..)
+            | Self::Camera(..) => None,
         }
     }
 
@@ -90,7 +96,7 @@ impl Property {
     pub fn renumbered(self, new: impl Fn(Kind, usize) -> usize) -> Self {
         let node = |node: NodeId| new(Kind::Node, node);
         match self {
-            Self::Warp => self,
+            Self::Warp | Self::Influence(_) => self,
             Self::Translation(id) => Self::Translation(node(id)),
             Self::Rotation(id) => Self::Rotation(node(id)),
             Self::Scale(id) => Self::Scale(node(id)),
@@ -123,7 +129,7 @@ impl Property {
 
     /// Whether it has a value only in clips that key it.
     pub fn needs_keys(self) -> bool {
-        matches!(self, Self::Warp | Self::Path(_) | Self::Stretch(..))
+        matches!(self, Self::Warp | Self::Influence(_) | Self::Path(_) | Self::Stretch(..))
     }
 
     /// Whether it jumps from key to key.
@@ -149,6 +155,7 @@ impl Property {
         let node = |node: NodeId| document.nodes.get(node);
         Some(match self {
             Self::Warp => vec![0.0],
+            Self::Influence(_) => vec![1.0],
             Self::Translation(id) => node(id)?.rest.translation.to_array().into(),
             Self::Rotation(id) => node(id)?.rest.rotation.to_array().into(),
             Self::Scale(id) => node(id)?.rest.scale.to_array().into(),
@@ -177,7 +184,7 @@ impl Property {
         use MaterialField as Field;
         const TINY: f32 = 1e-6;
         match self {
-            Self::Visible(_) | Self::Light(_, LightField::Color) => [0.0, 1.0],
+            Self::Visible(_) | Self::Influence(_) | Self::Light(_, LightField::Color) => [0.0, 1.0],
             Self::Stretch(..) => [0.01, 100.0],
             Self::Setting(_, setting) => setting.entry().limits,
             Self::Material(_, Field::EmissiveStrength | Field::AlphaCutoff)

@@ -19,6 +19,16 @@ pub enum RotationOrder {
     Zyx,
 }
 
+/// Puts each quaternion on the side of the one before it, so that curves between them go the short way.
+pub(crate) fn align(quaternions: &mut [[f32; 4]]) {
+    let mut previous = Quat::IDENTITY;
+    for numbers in quaternions {
+        let rotation = Quat::from_array(*numbers);
+        previous = if rotation.dot(previous) < 0.0 { -rotation } else { rotation };
+        *numbers = previous.to_array();
+    }
+}
+
 impl RotationOrder {
     pub const ALL: [Self; 6] = [Self::Xyz, Self::Xzy, Self::Yxz, Self::Yzx, Self::Zxy, Self::Zyx];
 

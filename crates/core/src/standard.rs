@@ -7,6 +7,7 @@ use crate::{
     Track,
     clip::warped,
     curve::{Fit, MOST_KEYS},
+    layered::Reader,
 };
 
 /// How far a fitted sampler may stray: in quaternion components and scale factors, and for a
@@ -26,7 +27,7 @@ pub struct Standard {
 /// The glTF channels that a track has a say in.
 pub fn driven_by(track: &Track) -> Vec<Property> {
     match track.property {
-        Property::Warp | Property::Setting(..) => Vec::new(),
+        Property::Warp | Property::Influence(_) | Property::Setting(..) => Vec::new(),
         Property::Stretch(node, _) => vec![Property::Scale(node)],
         Property::Path(node) => {
             let turns = track.spline.as_ref().is_some_and(|spline| spline.route().turns);
@@ -39,7 +40,7 @@ pub fn driven_by(track: &Track) -> Vec<Property> {
     }
 }
 
-/// The channels that play a clip. It fails with the property that would take too many keys.
+/// The channels that play one of a document's clips. It fails with the property that would take too many keys.
 pub fn standard_channels(document: &Document, clip: &Clip) -> Result<Vec<Standard>, Property> {
     let (mut seen, mut feeders) = (BTreeSet::new(), BTreeMap::<Property, Vec<&Track>>::new());
     for track in
@@ -49,14 +50,28 @@ pub fn standard_channels(document: &Document, clip: &Clip) -> Result<Vec<Standar
             .into_iter()
             .for_each(|driven| feeders.entry(driven).or_default().push(track));
     }
+    // Strips and constraints have a say in many channels at once, so those are read from whole poses.
+    let mut layered = Vec::new();
+    if let Some(index) = document.clips.element_offset(clip).filter(|_| clip.is_layered()) {
+        let properties = clip.layered_properties(document);
+        let first = properties.first().copied().unwrap_or(Property::Warp);
+        feeders.retain(|property, _| !properties.contains(property));
+        let keys = Reader::new(document, index, properties).keys().ok_or(first)?;
+        layered.extend(keys.into_iter().map(|(property, samples)| Standard {
+            property,
+            samples,
+            is_whole: false,
+        }));
+    }
     let (duration, warp) = (clip.duration() as f32, clip.warp());
     let goes_on = |track: &&Track| track.is_extrapolated() || track.span()[1] >= duration;
     // In glTF a clip ends with its last key, so one channel may have to hold until the end.
     let lightest = feeders.iter().min_by_key(|(_, tracks)| tracks[0].key_count());
     let may_outlast = clip.length.is_some()
+        || clip.is_layered()
         || clip.tracks.iter().any(|track| matches!(track.property, Property::Setting(..)));
     let lengthened = lightest
-        .filter(|_| may_outlast && !feeders.values().flatten().any(goes_on))
+        .filter(|_| may_outlast && layered.is_empty() && !feeders.values().flatten().any(goes_on))
         .map(|(&property, _)| property);
     let scene = std::cell::LazyCell::new(|| Scale::of(document));
     let channel = |(&property, tracks): (&Property, &Vec<&Track>)| {
@@ -110,7 +125,7 @@ pub fn standard_channels(document: &Document, clip: &Clip) -> Result<Vec<Standar
         }
         Ok(Standard { property, samples, is_whole: false })
     };
-    feeders.iter().map(channel).collect()
+    feeders.iter().map(channel).chain(layered.into_iter().map(Ok)).collect()
 }
 
 /// The times of a track's keys, and of their repeats between two times. `None` if too many.

@@ -24,6 +24,28 @@ impl Transform {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
 
+    pub fn lerp(self, other: Self, share: f32) -> Self {
+        let ends = [self, other].map(|it| it.rotation.to_array());
+        Self {
+            rotation: crate::slerp::Arc { ends, share }.rotation(),
+            translation: self.translation.lerp(other.translation, share),
+            scale: self.scale.lerp(other.scale, share),
+        }
+    }
+
+    /// Changed as another transform was, in the parent's frame.
+    pub fn changed(self, from: Self, to: Self) -> Self {
+        if from == to {
+            return self;
+        }
+        let scale = self.scale * (to.scale / from.scale);
+        Self {
+            rotation: (to.rotation * from.rotation.conjugate() * self.rotation).normalize(),
+            translation: self.translation + (to.translation - from.translation),
+            scale: Vec3::select(scale.is_finite_mask(), scale, to.scale),
+        }
+    }
+
     /// As the values of a node's three properties.
     pub fn values(self, node: NodeId) -> [(Property, Vec<f32>); 3] {
         [

@@ -1,7 +1,7 @@
 //! Showing motion in a still picture: onion skins, trails and paths.
 
 use glam::{Affine3A, Vec3, Vec4};
-use inbetween_core::{Clip, FrameRate, Motion, NodeId, Playing, Property, Spline};
+use inbetween_core::{Clip, FrameRate, Moment, Motion, NodeId, Playing, Property, Spline};
 use inbetween_render::Stroke;
 
 use crate::{Focus, Stage};
@@ -61,12 +61,15 @@ impl Stage {
     /// selection, all that move.
     pub(crate) fn onion_subjects(&self, focus: &Focus) -> Vec<bool> {
         let (document, mut moves) = (&self.document, vec![false; self.document.nodes.len()]);
-        let tracks = self.moment().playing.clips(document).iter().flat_map(|clip| &clip.tracks);
+        let own = |clip| {
+            Clip::properties(clip, document)
+                .into_iter()
+                .chain(clip.tracks.iter().map(|it| it.property))
+        };
+        let properties = self.moment().playing.clips(document).iter().flat_map(own);
         match focus.selected {
             Some(_) => focus.selection().for_each(|node| moves[node] = true),
-            None => {
-                tracks.filter_map(|track| track.property.node()).for_each(|node| moves[node] = true)
-            }
+            None => properties.filter_map(Property::node).for_each(|node| moves[node] = true),
         }
         for &node in &self.order {
             moves[node] |= document.nodes[node].parent.is_some_and(|parent| moves[parent]);
@@ -82,7 +85,14 @@ impl Stage {
     pub fn trail(&self, node: NodeId, rate: FrameRate) -> Trail {
         let Some(clip) = self.clip() else { return Trail::default() };
         let chain = Motion::chain(&self.document, clip, node);
-        let place = |time: f64| Vec3::from(Motion::world(&chain, time).translation);
+        // Strips and constraints need the whole pose.
+        let poser = clip.is_layered().then(|| std::cell::RefCell::new(self.poser.clone()));
+        let place = |time: f64| {
+            let moment = Moment::new(self.moment().playing, time);
+            let posed =
+                poser.as_ref().map(|it| it.borrow_mut().seek(&self.document, &moment).worlds[node]);
+            Vec3::from(posed.unwrap_or_else(|| Motion::world(&chain, time)).translation)
+        };
         let now = rate.frame(self.moment().time);
         let last = rate.frame(clip.duration());
         let frames =
@@ -91,8 +101,10 @@ impl Stage {
             Some(Property::Translation(node)),
             self.document.nodes[node].parent.map(Property::Rotation),
         ];
-        // Under a warp or on a path, a key is not where or when the node is.
-        let is_direct = clip.warp().is_none() && clip.playing(Property::Path(node)).is_none();
+        // Under a warp or on a path or under layers, a key is not where or when the node is.
+        let is_direct = clip.warp().is_none()
+            && !clip.is_layered()
+            && clip.playing(Property::Path(node)).is_none();
         let moving = |property: Property| {
             let track = clip.playing(property)?;
             let still = |lane: inbetween_core::Lane| {

@@ -93,7 +93,7 @@ pub struct Address {
     pub light: Option<Ref>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub camera: Option<Ref>,
-    /// Such as "translation", "weights", "visible", "stretch-y", "base-color" or "time-warp".
+    /// Such as "translation", "weights", "visible", "stretch-y", "base-color", "time-warp" or "influence-1".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub property: Option<String>,
     /// One number of it: "x", "r", the name of a morph target, or an index.
@@ -149,6 +149,10 @@ impl Address {
     pub fn property(&self, document: &Document) -> Result<Property, String> {
         let owner = self.owner(document)?.unwrap_or(Owner::Clip);
         let wanted = self.property.as_deref().ok_or("\"property\" is missing")?;
+        let id = wanted.strip_prefix("influence-").and_then(|id| id.parse().ok());
+        if let Some(id) = id.filter(|_| owner == Owner::Clip) {
+            return Ok(Property::Influence(id));
+        }
         let mut all = owner.properties(document);
         let keyed =
             || document.clips.iter().flat_map(|clip| &clip.tracks).map(|track| track.property);

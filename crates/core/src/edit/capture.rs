@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Address, Draft, Outcome, Ref, key_time};
+use super::{Address, Draft, Outcome, Ref, key_time, keying::unit_quaternion};
 use crate::{
     Contact, Document, Interpolation, Keys, Node, Property, Samples, Shared, Skin, Track, Transform,
 };
@@ -32,22 +32,6 @@ pub struct Joint {
     pub marker: bool,
 }
 
-/// Makes quaternions unit length, each on the side of the one before it.
-fn align(values: &mut [f32]) -> Outcome {
-    let mut previous = Quat::IDENTITY;
-    for numbers in values.as_chunks_mut::<4>().0 {
-        let rotation = unit_quaternion(*numbers)?;
-        previous = if rotation.dot(previous) < 0.0 { -rotation } else { rotation };
-        *numbers = previous.to_array();
-    }
-    Ok(())
-}
-
-fn unit_quaternion(numbers: [f32; 4]) -> Outcome<Quat> {
-    let unit = glam::Vec4::from(numbers).try_normalize();
-    unit.map(Quat::from_vec4).ok_or_else(|| format!("{numbers:?} is not a rotation"))
-}
-
 impl Draft<'_> {
     pub(super) fn set_samples(&mut self, clip: &Ref, times: &[f32], tracks: &[Sampled]) -> Outcome {
         let clip = clip.clip(self.document)?;
@@ -71,7 +55,10 @@ impl Draft<'_> {
             let [least, most] = property.limits();
             values.iter_mut().for_each(|value| *value = value.clamp(least, most));
             if matches!(property, Property::Rotation(_)) {
-                align(&mut values)?;
+                for numbers in values.chunks_mut(4) {
+                    unit_quaternion(numbers)?.write_to_slice(numbers);
+                }
+                crate::rotation::align(values.as_chunks_mut().0);
             } else if property.is_stepped() {
                 values.iter_mut().for_each(|value| *value = value.round());
             }
@@ -108,7 +95,7 @@ impl Draft<'_> {
         for (place, joint) in joints.iter().enumerate() {
             let rest = Transform {
                 translation: joint.translation.into(),
-                rotation: joint.rotation.map_or(Ok(Quat::IDENTITY), unit_quaternion)?,
+                rotation: joint.rotation.map_or(Ok(Quat::IDENTITY), |it| unit_quaternion(&it))?,
                 scale: Vec3::ONE,
             };
             let world = match joint.parent {

@@ -201,16 +201,21 @@ impl Draft<'_> {
         clip: &Ref,
         change: impl FnOnce(&mut Clip) -> Outcome,
     ) -> Outcome {
-        let clip = clip.clip(self.document)?;
+        let mut outcome = Ok(());
+        self.change_details(clip.clip(self.document)?, |clip| outcome = change(clip));
+        outcome
+    }
+
+    /// The same, for a change that cannot fail.
+    pub(super) fn change_details(&mut self, clip: usize, change: impl FnOnce(&mut Clip)) {
         let tracks = std::mem::take(&mut self.document.clips[clip].tracks);
         let before = self.document.clips[clip].clone();
         self.document.clips[clip].tracks = tracks;
         let mut after = before.clone();
-        change(&mut after)?;
+        change(&mut after);
         if after != before {
             self.push(Change::Details(clip, Box::new(after)));
         }
-        Ok(())
     }
 
     pub(super) fn track(&self, clip: usize, place: usize) -> &Track {
@@ -256,6 +261,9 @@ impl Draft<'_> {
                 "{} has no limit, so give it a rest value before keying it",
                 track.property.name()
             ));
+        }
+        if let Property::Influence(id) = track.property {
+            super::strips::find("strip or constraint", id, self.document.clips[clip].layer_ids())?;
         }
         if let Some(node) = track.property.placed_node() {
             self.change_node(node, |node| node.matrix = None);

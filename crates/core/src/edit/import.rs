@@ -69,6 +69,15 @@ impl Draft<'_> {
             .for_each(|image| shift(Kind::Image, image));
         for clip in &mut other.clips {
             clip.tracks.iter_mut().for_each(|track| track.property = track.property.shifted(first));
+            clip.relink(|link, id| {
+                Some(
+                    id + if link == Link::Clip {
+                        self.document.clips.len()
+                    } else {
+                        first[Kind::Node as usize]
+                    },
+                )
+            });
             clip.origin = clip.origin.map(|(_, index)| (source, index));
             clip.name = unique_name(&clip.name, self.document.clips.iter().map(|clip| &*clip.name));
         }

@@ -9,7 +9,9 @@ mod address;
 mod capture;
 mod change;
 mod clips;
+mod constraints;
 mod convert;
+mod cycles;
 mod import;
 mod keying;
 mod nodes;
@@ -19,6 +21,7 @@ mod retime;
 mod selection;
 mod shapes;
 mod simplify;
+mod strips;
 mod tangents;
 mod tools;
 mod trim;
@@ -29,10 +32,12 @@ pub use self::{
     address::{Address, Pick, Ref, Scope},
     capture::{Joint, Sampled},
     change::Stale,
+    constraints::{ConstraintSettings, Reaching},
     op::{Edit, Form, Side, Snippet, Value},
     presets::Preset,
     selection::{Channel, Runs, Selection},
     shapes::Addition,
+    strips::StripSettings,
 };
 use crate::{Document, NodeId};
 
@@ -48,7 +53,7 @@ pub struct Refusal {
 type Outcome<T = ()> = Result<T, String>;
 
 /// No key may be later than this many seconds, where a float can no longer tell frames apart.
-const LATEST: f32 = 100_000.0;
+pub(crate) const LATEST: f32 = 100_000.0;
 
 /// Edits that have been carried out, as one step that can be undone and redone.
 #[derive(Debug, Default)]
@@ -190,13 +195,27 @@ impl Draft<'_> {
             DeleteAudio { clip } => self.delete_audio(clip),
             SetSamples { clip, times, tracks } => self.set_samples(clip, times, tracks),
             AddSkeleton { name, joints, scene } => self.add_skeleton(name, joints, scene.as_ref()),
+            AddStrip { clip, source, settings } => self.add_strip(clip, source, settings),
+            SetStrip { clip, id, settings } => self.set_strip(clip, *id, settings),
+            DeleteStrip { clip, id } => self.delete_layer(clip, "strip", *id),
+            AddConstraint { clip, rule, node, settings } => {
+                self.add_constraint(clip, *rule, node, settings)
+            }
+            SetConstraint { clip, id, settings } => self.set_constraint(clip, *id, settings),
+            DeleteConstraint { clip, id } => self.delete_layer(clip, "constraint", *id),
+            BakeLayers { clip } => self.bake_layers(clip, false),
+            Reach { clip, time, goal } => self.reach(clip, *time, goal),
+            SetLimits { node, limits } => self.set_limits(node, *limits),
+            MakeLoop { clip, search, blend } => self.make_loop(clip, *search, *blend),
+            RemoveRootMotion { clip } => self.take_root_motion(clip, None),
+            ExtractRootMotion { clip, node } => self.take_root_motion(clip, Some(node.as_ref())),
             SetContacts { clip, contacts } => self.set_contacts(clip, contacts),
         }
     }
 }
 
 /// Checks an argument.
-fn within<T: PartialOrd + std::fmt::Display>(
+pub(crate) fn within<T: PartialOrd + std::fmt::Display>(
     name: &str,
     value: T,
     [least, most]: [T; 2],

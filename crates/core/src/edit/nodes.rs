@@ -51,7 +51,7 @@ impl Draft<'_> {
         }
     }
 
-    fn scenes_with(&self, node: NodeId) -> Vec<usize> {
+    pub(super) fn scenes_with(&self, node: NodeId) -> Vec<usize> {
         let shows = |scene: &usize| {
             self.document
                 .ancestry(node)
@@ -172,6 +172,7 @@ impl Draft<'_> {
             if !copies.is_empty() {
                 self.push(Change::Tracks(clip, Splice::append(tracks, copies)));
             }
+            self.copy_layers(clip, node)?;
         }
         Ok(())
     }
@@ -229,6 +230,8 @@ impl Draft<'_> {
             self.change_node(node, |node| (node.rest, node.matrix) = (placed, None));
         }
         self.attach(node, parent, &scenes);
+        let constraints = self.document.clips.iter().flat_map(|clip| &clip.constraints);
+        constraints.into_iter().try_for_each(|constraint| constraint.check(self.document))?;
         if whole(self.document) < skins {
             return Err("the joints of a skin must stay below one root".into());
         }

@@ -6,10 +6,13 @@ use bytes::Bytes;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Addition, Address, Joint, Outcome, Preset, Ref, Sampled, Scope, Selection};
+use super::{
+    Addition, Address, ConstraintSettings, Joint, Outcome, Preset, Reaching, Ref, Sampled, Scope,
+    Selection, StripSettings,
+};
 use crate::{
     Clip, Contact, Document, Easing, Extrapolation, Key, Property, Role, RotationOrder, Route,
-    SettingKind, Tangent,
+    Rule, SettingKind, Tangent, ik::Limits,
 };
 
 /// One change to a glTF scene. Units are metres, seconds and radians.
@@ -140,7 +143,8 @@ pub enum Edit {
     /// Delays each level of nodes below one by so much more than the level above. A curve that
     /// loops over the whole clip still does.
     Overlap { clip: Ref, node: Ref, delay: f32 },
-    /// Puts a linear key on every frame. For a whole clip, that takes in its warp, paths and stretch.
+    /// Puts a linear key on every frame. For a whole clip, that takes in its warp, paths, stretch,
+    /// strips and constraints.
     Bake {
         #[serde(flatten)]
         scope: Scope,
@@ -290,19 +294,93 @@ pub enum Edit {
         /// Without it, the default scene.
         scene: Option<Ref>,
     },
+    /// Plays another clip as a part of this one. It gets the id after the clip's highest, from 1.
+    AddStrip {
+        clip: Ref,
+        source: Ref,
+        #[serde(flatten)]
+        settings: StripSettings,
+    },
+    /// Changes a strip.
+    SetStrip {
+        clip: Ref,
+        id: u32,
+        #[serde(flatten)]
+        settings: StripSettings,
+    },
+    /// Deletes a strip, with the keys of its influence.
+    DeleteStrip { clip: Ref, id: u32 },
+    /// Makes a node keep to a rule. It gets the id after the clip's highest, from 1.
+    AddConstraint {
+        clip: Ref,
+        rule: Rule,
+        node: Ref,
+        #[serde(flatten)]
+        settings: ConstraintSettings,
+    },
+    /// Changes a constraint.
+    SetConstraint {
+        clip: Ref,
+        id: u32,
+        #[serde(flatten)]
+        settings: ConstraintSettings,
+    },
+    /// Deletes a constraint, with the keys of its influence.
+    DeleteConstraint { clip: Ref, id: u32 },
+    /// Replaces a clip's strips and constraints with keys that give the same motion. Its warp,
+    /// paths and stretches go with them.
+    BakeLayers { clip: Ref },
+    /// Keys the joints that bring a node to a point, by inverse kinematics.
+    Reach {
+        clip: Ref,
+        time: f32,
+        #[serde(flatten)]
+        goal: Reaching,
+    },
+    /// Says how far inverse kinematics may turn a joint.
+    SetLimits {
+        node: Ref,
+        /// Without them, a knee or an elbow is a hinge, and other joints are free.
+        limits: Option<Limits>,
+    },
+    /// Makes a clip end as it starts, moving the same way. A character goes on travelling.
+    MakeLoop {
+        clip: Ref,
+        /// First trims it to the cycle whose ends are most alike.
+        #[serde(default)]
+        search: bool,
+        /// The seconds on each side of the seam in which speeds are made to meet. Without it, 0.25.
+        blend: Option<f32>,
+    },
+    /// Keeps a character on the spot where it starts, still swaying.
+    RemoveRootMotion { clip: Ref },
+    /// Moves a character's travel over the ground to a node above it. The motion stays the same.
+    ExtractRootMotion {
+        clip: Ref,
+        /// Without it, one called "Root Motion" is made.
+        node: Option<Ref>,
+    },
     /// Replaces the stretches of time for which a clip's feet or hands count as on the ground.
     SetContacts { clip: Ref, contacts: Vec<Contact<Ref>> },
 }
 
 /// Tells a field that is null from one that is left out.
-fn given<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Option<Ref>>, D::Error> {
+pub(super) fn given<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
+    field: D,
+) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(field).map(Some)
 }
 
 impl Edit {
     /// Whether it may take long enough that a window should not wait for it.
     pub fn is_slow(&self) -> bool {
-        matches!(self, Self::Simplify { .. } | Self::Bake { .. } | Self::ConvertRotation { .. })
+        matches!(
+            self,
+            Self::Simplify { .. }
+                | Self::Bake { .. }
+                | Self::BakeLayers { .. }
+                | Self::ConvertRotation { .. }
+        )
     }
 }
 

@@ -206,6 +206,9 @@ impl Draft<'_> {
     }
 
     pub(super) fn bake(&mut self, scope: &Scope, rate: Option<f64>) -> Outcome {
+        if scope.keys.is_none() {
+            self.bake_layers(&scope.clip, false)?;
+        }
         let (clip, all) = scope.resolve(self.document, false)?;
         let (document, owner) = (&*self.document, &self.document.clips[clip]);
         let rate = rate

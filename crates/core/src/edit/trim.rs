@@ -1,5 +1,5 @@
 //! Cutting a clip short, and turning it round. A warped clip has only its warp changed, since that
-//! is what says when everything else happens.
+//! is what says when everything else happens. One with strips or constraints is given a warp for it.
 
 use super::{Draft, LATEST, Outcome, Ref, keying::split_track, within};
 use crate::{
@@ -111,9 +111,21 @@ impl Draft<'_> {
             .map_or_else(|| (0..clip.tracks.len()).collect(), |warp| vec![warp])
     }
 
+    fn warp_layers(&mut self, clip: usize) -> Outcome {
+        let owner = &self.document.clips[clip];
+        if !owner.is_layered() || owner.warp().is_some() {
+            return Ok(());
+        }
+        let ends = [0.0, (owner.duration() as f32).max(INSTANT * 10.0)];
+        let curve = Curve::new(ends.map(|time| Key::new(time, time, Tangent::Linear)).into());
+        let keys = Keys::from(Curves { order: None, curves: vec![curve] });
+        self.put_track(clip, owner.place_of(Property::Warp), Track::new(Property::Warp, keys))
+    }
+
     pub(super) fn trim_clip(&mut self, clip_ref: &Ref, [from, to]: [f32; 2]) -> Outcome {
         let (clip, from) = (clip_ref.clip(self.document)?, within("from", from, [0.0, LATEST])?);
         let to = within("to", to, [from + INSTANT, LATEST])?;
+        self.warp_layers(clip)?;
         for place in self.timed(clip) {
             let track = self.track(clip, place);
             let track = if track.is_extrapolated() { &unrolled(track, to)? } else { track };
@@ -137,6 +149,11 @@ impl Draft<'_> {
             clip.length = short.then_some(to - from);
             clip.markers.retain(|marker| (from..=to).contains(&marker.time));
             clip.markers.iter_mut().for_each(|marker| marker.time -= from);
+            clip.contacts.retain(|contact| contact.from < to && from < contact.to);
+            for contact in &mut clip.contacts {
+                [contact.from, contact.to] =
+                    [contact.from, contact.to].map(|time| time.clamp(from, to) - from);
+            }
             clip.audio.iter_mut().for_each(|audio| audio.start -= from);
             Ok(())
         })
@@ -145,6 +162,7 @@ impl Draft<'_> {
     pub(super) fn reverse_clip(&mut self, clip_ref: &Ref) -> Outcome {
         let clip = clip_ref.clip(self.document)?;
         let duration = self.document.clips[clip].duration() as f32;
+        self.warp_layers(clip)?;
         for place in self.timed(clip) {
             let track = self.track(clip, place);
             let mut curves = track.to_curves();
@@ -155,6 +173,10 @@ impl Draft<'_> {
         self.step.selection = Some(Default::default());
         self.change_clip(clip_ref, |clip| {
             clip.length = if short { Some(duration) } else { clip.length };
+            for contact in &mut clip.contacts {
+                [contact.from, contact.to] =
+                    [contact.to, contact.from].map(|time| (duration - time).max(0.0));
+            }
             clip.markers.reverse();
             clip.markers
                 .iter_mut()

@@ -1,6 +1,6 @@
 //! Two-bone IK, in closed form.
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::Posture;
 use crate::NodeId;
@@ -41,9 +41,25 @@ pub fn swing(from: Vec3, to: Vec3) -> Quat {
 
 impl Limb {
     /// `toward` is where the knee or the elbow points when it bends, in the world of `posture`.
-    pub fn new(posture: &Posture, [root, middle, end]: [NodeId; 3], toward: Vec3) -> Self {
-        let bulge = posture.worlds[root].inverse().transform_vector3(toward).normalize_or_zero();
-        Self { root, middle, end, bulge }
+    pub fn new(posture: &Posture, joints: [NodeId; 3], toward: Vec3) -> Self {
+        Self::resting(posture.worlds[joints[0]], joints, toward)
+    }
+
+    /// The same, given only where its root is.
+    pub(super) fn resting(frame: Affine3A, [root, middle, end]: [NodeId; 3], toward: Vec3) -> Self {
+        Self {
+            root,
+            middle,
+            end,
+            bulge: frame.inverse().transform_vector3(toward).normalize_or_zero(),
+        }
+    }
+
+    /// A point that the middle joint points at, a limb's length away.
+    pub fn pole(&self, posture: &Posture) -> Vec3 {
+        let [upper, lower] = self.bones(posture);
+        let out = (upper + lower).cross(self.hinge(posture)).normalize_or_zero();
+        posture.position(self.middle) + out * self.length(posture)
     }
 
     fn bones(&self, posture: &Posture) -> [Vec3; 2] {

@@ -1,6 +1,6 @@
 //! A pose that is changed in the world's terms.
 
-use glam::{Affine3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 use crate::{Node, NodeId, Pose, Transform};
 
@@ -41,11 +41,7 @@ impl<'a> Posture<'a> {
 
     /// A rotation of the world, as the same in the frame of a node's parent.
     pub fn in_parent(&self, node: NodeId, turn: Quat) -> Quat {
-        let parent = self.parent_world(node).matrix3;
-        let axis = Vec3A::from(turn.xyz());
-        // An axis of rotation is carried by the cofactors, so that a mirror reverses it.
-        let own = (parent.transpose() * axis * parent.determinant().signum()).normalize_or_zero();
-        Quat::from_vec4((own * axis.length()).extend(turn.w).normalize_or(glam::Vec4::W))
+        in_frame(self.parent_world(node).matrix3, turn)
     }
 
     /// Turns a node about its origin by a rotation of the world.
@@ -68,4 +64,12 @@ impl<'a> Posture<'a> {
             self.refresh(node);
         }
     }
+}
+
+/// A rotation of the world, as the same in a frame, however that is scaled or mirrored.
+pub(crate) fn in_frame(frame: Mat3A, turn: Quat) -> Quat {
+    let axis = Vec3A::from(turn.xyz());
+    // An axis of rotation is carried by the cofactors, so that a mirror reverses it.
+    let own = (frame.transpose() * axis * frame.determinant().signum()).normalize_or_zero();
+    Quat::from_vec4((own * axis.length()).extend(turn.w).normalize_or(glam::Vec4::W))
 }

@@ -29,10 +29,11 @@ pub(super) struct Played {
 }
 
 /// `ours` says whether to read our own extension.
+/// `ours` says that our extension is to be read, and which animations its strips may play.
 pub(super) fn read(
     json: &Value,
     index: usize,
-    ours: bool,
+    ours: Option<&[bool]>,
     document: &Document,
     accessors: &mut Accessors,
     notices: &mut Notices,
@@ -61,8 +62,8 @@ pub(super) fn read(
         origin: Some((0, index)),
         ..Clip::default()
     };
-    baseline.clip = if ours {
-        project::read(json, clip, document, &mut baseline, accessors, notices)
+    baseline.clip = if let Some(playable) = ours {
+        project::read(json, clip, document, playable, &mut baseline, accessors, notices)
     } else {
         Some(clip)
     };

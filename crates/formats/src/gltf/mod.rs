@@ -12,6 +12,7 @@ mod channels;
 mod container;
 mod draco;
 mod json;
+mod layers;
 mod lighting;
 mod material;
 mod mesh;
@@ -155,20 +156,28 @@ fn read_document(
     let mut actors = Vec::new();
     if !is_newer {
         lighting::read(root, &mut document, notices);
+        layers::read_limits(root, &mut document, notices);
         actors = actors::read(root, notices);
     }
     // Tracks need to know the roles, and links to know the clips.
     document.nodes.iter_mut().zip(&actors).for_each(|(node, actor)| node.actor.clone_from(actor));
-    let baselines = root.each("animations", |json| {
+    let playable = layers::playable(root);
+    let mut baselines = root.each("animations", |json| {
         animation::read(
             json,
             indices.next().unwrap_or_default(),
-            !is_newer,
+            (!is_newer).then_some(&playable),
             &document,
             &mut accessors,
             notices,
         )
     })?;
+    let kept =
+        Vec::from_iter((0..baselines.len()).filter(|&index| baselines[index].clip.is_some()));
+    for strip in baselines.iter_mut().flat_map(|it| &mut it.clip).flat_map(|clip| &mut clip.strips)
+    {
+        strip.source = kept.partition_point(|&index| index < strip.source);
+    }
     document.clips = baselines.iter().filter_map(|baseline| baseline.clip.clone()).collect();
     let clip_of = |index| document.clips.iter().position(|clip| clip.origin == Some((0, index)));
     actors::mend(root, &mut actors, clip_of, notices);

@@ -4,8 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use inbetween_core::{
-    Audio, Clip, Curve, Curves, Document, Interpolation, Keys, Marker, Property, RotationOrder,
-    Route, Samples, Spline, Track, edit::Address, is_default,
+    Audio, Clip, Constraint, Contact, Curve, Curves, Document, Interpolation, Keys, Marker,
+    Property, RotationOrder, Route, Samples, Spline, Strip, Track, edit::Address, is_default,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -38,10 +38,17 @@ pub(crate) struct ClipData {
     pub(super) markers: Vec<Marker>,
     #[serde(skip_serializing_if = "is_default")]
     pub(super) audio: Option<AudioData>,
+    /// Other animations, mixed. A strip's "source" is the index of an animation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) strips: Vec<Strip>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) constraints: Vec<Constraint>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) contacts: Vec<Contact>,
     /// The tracks that a channel alone does not describe.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) tracks: Vec<TrackData>,
-    /// The channels that were made from those tracks.
+    /// The channels that were made from those tracks, the strips and the constraints.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) baked: Vec<Baked>,
     /// The animation's only channel has no target, and is there because glTF needs one.
@@ -126,6 +133,7 @@ pub(super) fn read(
     json: &Value,
     mut clip: Clip,
     document: &Document,
+    playable: &[bool],
     baseline: &mut Baseline,
     accessors: &mut Accessors,
     notices: &mut Notices,
@@ -134,6 +142,7 @@ pub(super) fn read(
     let read = ClipData::deserialize(crate::text::with_whole_numbers(own))
         .map_err(|cause| own.fault(cause.to_string()))
         .and_then(|data| {
+            super::layers::check(&data, document, playable).map_err(|cause| own.fault(cause))?;
             let audio = data.audio.as_ref().map(|AudioData { name, start, .. }| {
                 Ok(Audio {
                     name: name.clone(),
@@ -165,7 +174,7 @@ pub(super) fn read(
     if data.deleted && clip.tracks.is_empty() {
         return None;
     }
-    (clip.audio, clip.markers) = (audio, data.markers);
+    (clip.audio, clip.markers, clip.contacts) = (audio, data.markers, data.contacts);
     clip.markers.retain(|marker| marker.time.is_finite());
     clip.markers.sort_by(|a, b| a.time.total_cmp(&b.time));
     clip.rate = data.rate.filter(|rate| (0.01..=1e4).contains(rate));
@@ -179,6 +188,7 @@ pub(super) fn read(
     let channels: BTreeMap<_, _> =
         baseline.channels.iter().map(|channel| (channel.property, &channel.samples)).collect();
     let own_tracks = || tracks.iter().filter_map(|(_, track)| track.as_ref().ok());
+    let is_layered = !data.strips.is_empty() || !data.constraints.is_empty();
     let warps = own_tracks().any(|track| track.property == Property::Warp && !track.muted);
     let mut changed: BTreeSet<Property> = baked
         .keys()
@@ -191,16 +201,17 @@ pub(super) fn read(
     );
     if !changed.is_empty() || baked.len() < data.baked.len() {
         notices.add(own, "another program has changed some of the clip's channels; they are played in place of the curves that they were made from");
-        // A warp, a path or a stretch has a say in several channels, which stand or fall together.
-        if own_tracks().any(|track| track.property.needs_keys()) {
+        // A warp, a path, a strip and their like have a say in several channels, which stand or fall together.
+        if is_layered || own_tracks().any(|track| track.property.needs_keys()) {
             let settings = own_tracks().filter(|track| track.property.setting_kind().is_some());
             clip.tracks.extend(settings.cloned());
             return Some(clip);
         }
     }
     let driven = BTreeSet::from_iter(own_tracks().flat_map(inbetween_core::driven_by));
-    let is_made =
-        |it: &Property| baked.contains_key(it) && !changed.contains(it) && driven.contains(it);
+    let is_made = |it: &Property| {
+        baked.contains_key(it) && !changed.contains(it) && (is_layered || driven.contains(it))
+    };
     clip.tracks.retain(|track| !is_made(&track.property));
     for (property, track) in tracks {
         match track {
@@ -212,6 +223,10 @@ pub(super) fn read(
                 .for_each(|track| track.locked = locked),
         }
     }
+    (clip.strips, clip.constraints) = (data.strips, data.constraints);
+    let ids = BTreeSet::from_iter(clip.layer_ids());
+    clip.tracks
+        .retain(|track| !matches!(track.property, Property::Influence(id) if !ids.contains(&id)));
     Some(clip)
 }
 

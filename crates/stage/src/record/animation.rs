@@ -159,5 +159,6 @@ fn unwarp(baked: &mut Document, clip: usize, take: &Take) -> Result<(), RecordEr
         standard.into_iter().map(|channel| (channel.property, channel.samples)).chain(settings);
     baked.clips[clip].tracks =
         all.map(|(property, samples)| Track::new(property, Keys::Samples(samples))).collect();
+    (baked.clips[clip].strips, baked.clips[clip].constraints) = Default::default();
     Ok(())
 }

@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, Vec3};
-use inbetween_core::{
-    Body, Document, Model, Node, NodeId, Pose, Poser, Property, Transform, driven_by,
-};
+use inbetween_core::{Body, Document, Model, Node, NodeId, Pose, Poser, Property, Transform};
 
 /// How far the keys of a model's own nodes may stray: in sizes of the particle, in radians, and as
 /// shares of a scale or a morph target.
@@ -109,16 +107,15 @@ impl Figure {
 
     fn copy_tree(&mut self, document: &Document, rest: &Pose, model: &Model, raised: Affine3A) {
         self.clip = model.clip.map(|clip| (clip, model.duration));
-        let tracks = model.clip.iter().flat_map(|&clip| &document.clips[clip].tracks);
-        let driven = BTreeSet::from_iter(
-            tracks.filter(|track| !track.muted).flat_map(driven_by).map(|property| {
-                if let Property::Weight(node, _) = property {
-                    Property::Weights(node)
-                } else {
-                    property
-                }
-            }),
-        );
+        let properties =
+            model.clip.iter().flat_map(|&clip| document.clips[clip].properties(document));
+        let driven = BTreeSet::from_iter(properties.map(|property| {
+            if let Property::Weight(node, _) = property {
+                Property::Weights(node)
+            } else {
+                property
+            }
+        }));
         let keyed = |all: &[(Property, f32)]| {
             Vec::from_iter(all.iter().copied().filter(|(property, _)| driven.contains(property)))
         };

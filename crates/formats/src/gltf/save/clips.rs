@@ -47,6 +47,8 @@ impl<'a> Draft<'a> {
         let same = |old: &Clip| {
             (&old.tracks, &old.markers, &old.audio, old.length, old.rate)
                 == (&clip.tracks, &clip.markers, &clip.audio, clip.length, clip.rate)
+                && (&old.strips, &old.constraints, &old.contacts)
+                    == (&clip.strips, &clip.constraints, &clip.contacts)
         };
         // These take some of their values from the rest pose, which may have changed.
         let leans = |track: &Track| {
@@ -55,7 +57,8 @@ impl<'a> Draft<'a> {
         let old = self.baseline(clip).and_then(|baseline| baseline.clip.as_ref());
         clip.origin.is_some_and(|(source, _)| source == 0)
             && old.is_some_and(same)
-            && (!clip.tracks.iter().any(leans) || self.rests_are_unedited())
+            && (!clip.tracks.iter().any(leans) && !clip.is_layered() || self.rests_are_unedited())
+            && clip.strips.iter().all(|strip| self.is_unedited(&self.document.clips[strip.source]))
     }
 
     fn rests_are_unedited(&self) -> bool {
@@ -67,10 +70,13 @@ impl<'a> Draft<'a> {
     /// The nodes that an edited clip moves.
     pub(super) fn newly_placed(&self) -> BTreeSet<NodeId> {
         let edited = self.document.clips.iter().filter(|clip| !self.is_unedited(clip));
-        edited
-            .flat_map(|clip| &clip.tracks)
-            .filter_map(|track| track.property.placed_node())
-            .collect()
+        let own = |clip: &'a Clip| {
+            clip.tracks
+                .iter()
+                .map(|track| track.property)
+                .chain(clip.layered_properties(self.document))
+        };
+        edited.flat_map(own).filter_map(Property::placed_node).collect()
     }
 
     /// Returns the index of each clip's animation.
@@ -115,6 +121,15 @@ impl<'a> Draft<'a> {
             written.push(json);
         }
         skip_to(self, &mut written, next..sources[0].json.len());
+        for (clip, &place) in self.document.clips.iter().zip(&places) {
+            let strips =
+                written[place].pointer_mut(&format!("/extensions/{}/strips", project::NAME));
+            for (json, strip) in
+                strips.and_then(Value::as_array_mut).into_iter().flatten().zip(&clip.strips)
+            {
+                json["source"] = places[strip.source].into();
+            }
+        }
         if written != sources[0].json {
             set_list(&mut self.json, "animations", written);
         }
@@ -283,6 +298,9 @@ impl<'a> Draft<'a> {
             rate: clip.rate,
             length: clip.length,
             markers: clip.markers.clone(),
+            strips: clip.strips.clone(),
+            constraints: clip.constraints.clone(),
+            contacts: clip.contacts.clone(),
             ..ClipData::default()
         };
         for track in BTreeMap::from_iter(clip.tracks.iter().map(|track| (track.property, track)))
@@ -338,7 +356,7 @@ impl<'a> Draft<'a> {
         }
         if project::is_newer(&self.source.json) {
             if data != ClipData::default() {
-                self.note("the file's curves are from a later release and are kept as they are, so your own handles, markers and sound are not saved; the motion is".into());
+                self.note("the file's curves are from a later release and are kept as they are, so your own handles, strips, constraints, markers and sound are not saved; the motion is".into());
             }
         } else if data == ClipData::default() {
             remove_extension(json, project::NAME);

@@ -132,6 +132,7 @@ impl<'a> Draft<'a> {
         let animations = draft.patch_clips(animations)?;
         draft.patch_actors(&animations);
         draft.patch_lighting();
+        draft.patch_limits();
         let embeds = binary && !container::is_binary(&source.bundle.bytes);
         if embeds {
             draft.embed_images(0..source.counts[inbetween_core::Kind::Image as usize]);

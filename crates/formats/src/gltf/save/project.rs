@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::{Draft, reach, references::List, remove, remove_extension, set_list, to_json};
 use crate::gltf::{
     json::Json,
+    layers::{self, LIMITS},
     lighting::{self, MARKER, METER, SETTINGS, SKY},
     project::{NAME, VERSION, is_newer},
 };
@@ -42,6 +43,32 @@ impl Draft<'_> {
         }
         if !document.lighting.adaptive {
             *reach(own, [SETTINGS, "adaptive"]) = false.into();
+        }
+    }
+
+    pub(super) fn patch_limits(&mut self) {
+        for (id, node) in self.document.nodes.iter().enumerate() {
+            let said = layers::limits_of(&self.items(List::Nodes)[id]).and_then(Result::ok);
+            if said.as_ref() == node.limits.as_deref() {
+                continue;
+            } else if is_newer(&self.source.json) {
+                if node.limits.is_some() && said.is_none() {
+                    self.note(
+                        "the file is from a later release, so your own joint limits are not saved"
+                            .into(),
+                    );
+                }
+                continue;
+            }
+            let json = &mut self.items_mut(List::Nodes)[id];
+            let own = reach(json, ["extensions", NAME]);
+            match &node.limits {
+                Some(limits) => *reach(own, [LIMITS]) = to_json(limits),
+                None => drop(remove(own, LIMITS)),
+            }
+            if *own == json!({}) {
+                remove_extension(json, NAME);
+            }
         }
     }
 

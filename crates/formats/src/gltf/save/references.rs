@@ -1,5 +1,5 @@
-//! Every place where glTF, or an extension that we know, holds an index. The one index of an
-//! animation, a role's "clip", is written once the animations are, in `actors.rs`.
+//! Every place where glTF, or an extension that we know, holds an index. The indices of
+//! animations, a role's "clip" and a strip's "source", are written once the animations are.
 
 use inbetween_core::Kind;
 use serde_json::Value;
@@ -74,7 +74,7 @@ pub(super) fn are_known(extension: &str) -> bool {
 }
 
 /// The objects that refer, the path within one (`*` is any item or member), and what it refers into.
-const PLACES: [(&str, &str, List); 37] = [
+const PLACES: [(&str, &str, List); 40] = [
     ("scenes", "nodes/*", Nodes),
     ("nodes", "children/*", Nodes),
     ("nodes", "mesh", Meshes),
@@ -109,6 +109,9 @@ const PLACES: [(&str, &str, List); 37] = [
     ("animations", "extensions/INBETWEEN_project/audio/bufferView", Views),
     ("animations", "extensions/INBETWEEN_project/tracks/*/sampler/*put", Accessors),
     ("animations", "extensions/INBETWEEN_project/*/*/node", Nodes),
+    ("animations", "extensions/INBETWEEN_project/constraints/*/target", Nodes),
+    ("animations", "extensions/INBETWEEN_project/constraints/*/pole", Nodes),
+    ("animations", "extensions/INBETWEEN_project/strips/*/mask/*", Nodes),
     ("animations", "extensions/INBETWEEN_project/*/*/material", Materials),
     ("animations", "extensions/INBETWEEN_project/*/*/light", Lights),
     ("animations", "extensions/INBETWEEN_project/*/*/camera", Cameras),
