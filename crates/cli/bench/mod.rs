@@ -4,6 +4,7 @@ mod clock;
 mod editing;
 mod joining;
 mod lighting;
+mod reaching;
 mod simulating;
 mod solving;
 
@@ -71,6 +72,8 @@ enum Job {
     Graph,
     /// Calibrate a skeleton and fit it to markers [default: a made-up minute at 120 Hz, with noise and gaps]
     Solve,
+    /// Pull a hand by whole-body IK with the other limbs pinned; a frame is a solve [default: a rig of 60 joints]
+    Ik,
 }
 
 /// What a job cost over how many frames, and its own fields.
@@ -138,6 +141,10 @@ fn measure(job: Job, args: &Args, started: Instant) -> Result<(Value, Outcome)> 
         Job::Keys => on_file(&|_| editing::keys(args.file.clone(), args.frames)),
         Job::Graph => joining::graph(args.file.as_deref()),
         Job::Particles => simulate(1_000_000, simulating::particles),
+        Job::Ik if args.file.is_none() => {
+            Ok((60.into(), reaching::run(&reaching::humanoid()?, args.frames)?))
+        }
+        Job::Ik => on_file(&|bench| reaching::run(&bench.document, args.frames)),
         Job::Boids => simulate(10_000, simulating::boids),
         Job::Solve if args.file.is_some() => on_file(&|bench| solving::run(&bench.document)),
         Job::Solve => Ok(("synthetic".into(), solving::run(&solving::synthetic(args.frames)?)?)),

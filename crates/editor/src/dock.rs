@@ -103,6 +103,9 @@ struct Behavior<'a> {
 
 pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace, panels: &mut Panels) {
     panels.energy.offer(workspace);
+    if let Some(page) = workspace.wanted_page.take() {
+        (panels.motion.page, workspace.wanted_pane) = (page, Some(Pane::Motion));
+    }
     if let Some(pane) = workspace.wanted_pane.take() {
         workspace.preferences.layout.set_shown(pane, true);
     }

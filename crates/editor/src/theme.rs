@@ -16,6 +16,7 @@ pub(crate) const ACTIVE: Color32 = Color32::from_rgb(52, 92, 158);
 pub(crate) const SELECTED: Color32 = Color32::from_rgb(255, 173, 56);
 pub(crate) const ANIMATED: Color32 = Color32::from_rgb(98, 190, 130);
 pub(crate) const CACHED: Color32 = Color32::from_rgb(70, 175, 190);
+pub(crate) const CONSTRAINT: Color32 = Color32::from_rgb(200, 140, 245);
 pub(crate) const RECORDING: Color32 = Color32::from_rgb(176, 48, 54);
 pub(crate) const KEYED: Color32 = Color32::from_rgb(240, 210, 80);
 pub(crate) const HELD: Color32 = Color32::from_rgb(255, 126, 50);

@@ -45,6 +45,8 @@ pub(crate) struct Workspace {
     pub(crate) fly_mode: bool,
     /// The gizmo that the selection has.
     pub(crate) tool: Option<Tool>,
+    /// Whether moving a joint turns those above it.
+    pub(crate) drags_limbs: bool,
     pub(crate) onion_skins: bool,
     pub(crate) trails: bool,
     pub(crate) clipboard: Clipboard,
@@ -74,6 +76,8 @@ pub(crate) struct Workspace {
     /// A pane to bring to the front, and whether to put the cursor in the outliner's search box.
     pub(crate) wanted_pane: Option<Pane>,
     pub(crate) wants_search: bool,
+    /// A page of the Motion pane to bring to the front.
+    pub(crate) wanted_page: Option<crate::panels::motion::Page>,
     pub(crate) loading: Option<Loading>,
     lighting: Option<Job<Result<(PathBuf, Environment), Error>>>,
     watcher: Option<Watcher>,
@@ -128,6 +132,7 @@ impl Workspace {
             picks_vertices: false,
             fly_mode: false,
             tool: Some(Tool::Move),
+            drags_limbs: false,
             onion_skins: false,
             trails: false,
             clipboard: Clipboard::default(),
@@ -149,6 +154,7 @@ impl Workspace {
             picked: None,
             wanted_pane: None,
             wants_search: false,
+            wanted_page: None,
             lighting: None,
             watcher: None,
             host,

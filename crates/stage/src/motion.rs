@@ -1,7 +1,7 @@
 //! Showing motion in a still picture: onion skins, trails and paths.
 
 use glam::{Affine3A, Vec3, Vec4};
-use inbetween_core::{Clip, FrameRate, Moment, Motion, NodeId, Playing, Property, Spline};
+use inbetween_core::{Clip, FrameRate, Moment, Motion, NodeId, Playing, Poser, Property, Spline};
 use inbetween_render::Stroke;
 
 use crate::{Focus, Stage};
@@ -86,7 +86,7 @@ impl Stage {
         let Some(clip) = self.clip() else { return Trail::default() };
         let chain = Motion::chain(&self.document, clip, node);
         // Strips and constraints need the whole pose.
-        let poser = clip.is_layered().then(|| std::cell::RefCell::new(self.poser.clone()));
+        let poser = clip.is_layered().then(|| std::cell::RefCell::new(Poser::new(&self.document)));
         let place = |time: f64| {
             let moment = Moment::new(self.moment().playing, time);
             let posed =

@@ -6,6 +6,7 @@ mod energy;
 mod files;
 mod graph;
 mod keying;
+mod layers;
 mod light;
 mod markers;
 mod monkey;

@@ -110,3 +110,19 @@ fn random_editing_of_a_lit_room_breaks_nothing() {
 fn random_editing_of_a_simulation_breaks_nothing() {
     animate_at_random(Desk::sprinkler, 3, 200);
 }
+
+#[test]
+fn random_mixing_and_constraining_breaks_nothing() {
+    let start = |folder: &Folder| {
+        let mut desk = Desk::pip(folder, "Walk");
+        desk.drag(
+            desk.rect(Role::ListItem, "Jump").center(),
+            desk.ruler_at(0.75) + vec2(0.0, 80.0),
+        );
+        desk.press(Key::D);
+        desk.click_at(desk.rect(Role::Splitter, "Grip Foot.L").center());
+        desk.menu("Motion", "Stay Planted");
+        desk
+    };
+    animate_at_random(start, 4, 150);
+}

@@ -58,6 +58,7 @@ fn described(document: &Document) -> Vec<String> {
             &node.weights,
             node.hidden,
             node.meter,
+            &node.limits,
         );
         lines.push(format!("{} {rest:?} {} {joints:?}", node.name, node.children.len()));
         lines.extend(node.actor.clone().map(|mut actor| {
@@ -91,6 +92,17 @@ fn described(document: &Document) -> Vec<String> {
             "{} {:?} {:?} {:?} {:?}",
             clip.name, clip.markers, clip.audio, clip.length, clip.rate
         ));
+        let (node, mut own) = (|id: &mut usize| *id = number(Kind::Node, *id), clip.clone());
+        own.strips.iter_mut().flat_map(|it| &mut it.mask).for_each(node);
+        own.contacts.iter_mut().map(|it| &mut it.node).for_each(node);
+        for it in &mut own.constraints {
+            [&mut it.node].into_iter().chain(&mut it.target).chain(&mut it.pole).for_each(node);
+        }
+        lines.push(
+            format!("{:?} {:?} {:?}", own.strips, own.constraints, own.contacts)
+                .replace("-0.0,", "0.0,")
+                .replace("-0.0]", "0.0]"),
+        );
         let track = |track: &inbetween_core::Track| {
             let route = track.spline.as_ref().map(|spline| spline.route());
             format!(

@@ -61,7 +61,7 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
     };
     let pick =
         |rng: &mut Rng, words: &str| any(rng, &Vec::from_iter(words.split(' ').map(String::from)));
-    let json = match rng.u8(..62) {
+    let json = match rng.u8(..78) {
         0..8 => merged(json!({"op": "set-key", "clip": clip?, "time": time}), valued(rng)?),
         8..10 => merged(json!({"op": "set-value"}), valued(rng)?),
         10 => merged(json!({"op": "insert-key", "time": time}), keyed(rng)?),
@@ -162,6 +162,36 @@ pub(super) fn edit(rng: &mut Rng, document: &Document, other: &Document) -> Opti
         }
         59..61 => {
             json!({"op": "add-preset", "preset": any(rng, Preset::ALL), "parent": node.filter(|_| flag)})
+        }
+        61..65 => {
+            let (layer, mask) = (rng.u8(..2), Vec::from_iter(node.filter(|_| share < 0.3)));
+            json!({"op": "add-strip", "clip": clip?, "source": rng.usize(..document.clips.len()), "layer": layer, "start": time,
+                "speed": 0.5 + share, "sync": flag, "mask": mask, "blend": pick(rng, "override override additive"), "root-motion": pick(rng, "continue keep remove")})
+        }
+        65..69 => {
+            json!({"op": "add-constraint", "clip": clip?, "node": node?, "rule": pick(rng, "plant reach look-at follow above-ground"),
+                "target": any(rng, &nodes).filter(|_| flag), "during": (share < 0.7).then_some([time, time + share]),
+                "chain": any(rng, &[json!(null), json!("body"), json!("limb"), json!(3)])})
+        }
+        69 => {
+            json!({"op": pick(rng, "set-strip set-constraint"), "clip": clip?, "id": 1, "muted": flag})
+        }
+        70 => json!({"op": pick(rng, "delete-strip delete-constraint"), "clip": clip?, "id": 1}),
+        71 => {
+            json!({"op": "set-key", "clip": clip?, "property": "influence-1", "time": time, "value": share})
+        }
+        72 => {
+            json!({"op": pick(rng, "bake-layers remove-root-motion extract-root-motion"), "clip": clip?})
+        }
+        73 => json!({"op": "make-loop", "clip": clip?, "search": flag}),
+        74 => {
+            json!({"op": "reach", "clip": clip?, "time": time, "node": node?, "position": [share, 1, 0.3], "chain": flag.then_some("body")})
+        }
+        75 => {
+            json!({"op": "set-limits", "node": node?, "limits": flag.then(|| json!({"min": [-1, 0, 0], "max": [share, 0, 1]}))})
+        }
+        76 => {
+            json!({"op": "set-contacts", "clip": clip?, "contacts": [{"node": node?, "from": time, "to": time + share}]})
         }
         _ => json!({"op": "rename-clip", "clip": clip?, "name": name}),
     };

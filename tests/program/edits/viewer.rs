@@ -189,3 +189,58 @@ fn paths_and_stretch_play_alike() {
     plays_alike(&example("bouncing-ball"));
     plays_alike(&example("gimbal"));
 }
+
+/// The demo, with a mix of its clips in place of its first.
+fn mixed_demo() -> Document {
+    edited(
+        example("demo"),
+        json!([
+            {"op": "duplicate-clip", "clip": "Wave", "name": "Waving"},
+            {"op": "delete-keys", "clip": 0},
+            {"op": "add-strip", "clip": 0, "source": "Walk", "length": 2, "speed": 1.3},
+            {"op": "add-strip", "clip": 0, "source": "Jump", "start": 1.7},
+            {"op": "add-strip", "clip": 0, "source": "Waving", "layer": 1, "length": 1.5, "mask": ["Upper arm.R"]},
+            {"op": "add-constraint", "clip": 0, "rule": "plant", "node": "Foot.L", "during": [0.1, 0.21]},
+            {"op": "set-key", "clip": 0, "node": "Head", "property": "rotation", "time": 1, "value": [0, 0.3, 0]},
+        ]),
+    )
+}
+
+#[test]
+fn strips_and_constraints_play_in_other_viewers_and_come_back_whole() {
+    let (document, folder) = (mixed_demo(), Folder::new());
+    plays_alike(&document);
+    let saved = reopened(&document, &folder.path("mix.glb"));
+    assert_eq!(
+        (&saved.clips[0].strips, &saved.clips[0].constraints),
+        (&document.clips[0].strips, &document.clips[0].constraints)
+    );
+    // Its channels follow an edit of a source, and its strips the deletion of another clip.
+    let changed = edited(
+        saved,
+        json!([{"op": "reverse-clip", "clip": "Jump"}, {"op": "delete-clip", "clip": "Idle"}]),
+    );
+    plays_alike(&changed);
+    let again = reopened(&changed, &folder.path("mix.glb"));
+    assert_eq!(again.clips[again.clips[0].strips[2].source].name, "Waving");
+}
+
+#[test]
+fn a_mix_that_cannot_be_read_plays_its_channels() {
+    let (document, folder) = (mixed_demo(), Folder::new());
+    for (path, value) in [
+        ("strips/0/source", json!(0)),
+        ("strips/1/speed", json!(0)),
+        ("constraints/0/node", json!(999)),
+        ("constraints/0/id", json!(1)),
+    ] {
+        let mut file = inbetween_formats::GltfBuilder::of(&document).unwrap();
+        *file
+            .json
+            .pointer_mut(&format!("/animations/0/extensions/INBETWEEN_project/{path}"))
+            .unwrap() = value;
+        let opened = inbetween_formats::open_bytes(&folder.path("mix.glb"), file.to_glb()).unwrap();
+        assert!(opened.notices[0].message.contains("plain channels"), "{path}");
+        assert!(furthest(&skin(&opened.document, 0, 1.9), &skin(&document, 0, 1.9)) < 1e-3);
+    }
+}

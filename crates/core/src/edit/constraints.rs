@@ -16,7 +16,7 @@ use crate::{
 const USUAL_EASE: f32 = 0.15;
 
 /// What it leaves out stays as it is, or for a new constraint, follows from the pose. Null clears.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ConstraintSettings {
     /// The first and the last second for which it holds. Without it, always.
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]

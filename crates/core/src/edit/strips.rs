@@ -13,7 +13,7 @@ use crate::{
 const USUAL_FADE: f32 = 0.25;
 
 /// What it leaves out stays as it is. Times are in seconds.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub struct StripSettings {
     /// Higher layers act on what lower ones leave. Strips that overlap in one layer cross-fade.

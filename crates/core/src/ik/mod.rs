@@ -10,7 +10,7 @@ use glam::{Quat, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{limb::swing, posture::in_frame};
+pub(crate) use self::posture::in_frame;
 pub use self::{
     limb::{Limb, SOFTNESS, swing},
     posture::Posture,

@@ -3,6 +3,7 @@
 mod export;
 mod graph;
 mod keys;
+mod layers;
 mod light;
 mod record;
 mod scene;
@@ -11,7 +12,11 @@ mod view;
 use inbetween_core::{Playing, Skinning};
 use inbetween_stage::Coloring;
 
-pub(crate) use self::{record::Recording, scene::Clipboard};
+pub(crate) use self::{
+    layers::{RULES, set_contacts},
+    record::Recording,
+    scene::Clipboard,
+};
 use crate::{
     chrome::{Dialog, Question, Wanted},
     commands::{
@@ -20,6 +25,7 @@ use crate::{
     },
     dock::{Layout, Pane},
     loading::Origin,
+    panels::motion::Page,
     saving::Intent,
     session::{Aim, Session},
     workspace::{Tool, Workspace},
@@ -76,7 +82,10 @@ impl Workspace {
             PickPatches => session(|session| session.radiosity.aim == Some(Aim::Patch)),
             PlaceMeter => session(|session| session.radiosity.aim == Some(Aim::Meter)),
             Linear | DualQuaternion | SideBySide => Some(skinning(command) == self.skinning),
-            SelectTool | MoveTool | RotateTool | ScaleTool => Some(tool(command) == self.tool),
+            SelectTool | MoveTool | RotateTool | ScaleTool => {
+                Some(tool(command) == self.tool && !self.drags_limbs)
+            }
+            ReachTool => Some(self.drags_limbs),
             BlenderKeys | MayaKeys => Some(keymap(command) == self.preferences.keymap),
             _ => self.switch(command).copied(),
         }
@@ -89,9 +98,8 @@ impl Workspace {
             Undo => session(|session| session.history.done() > 0),
             Redo => session(|session| session.history.done() < session.history.steps().len()),
             Hide | Rename | Duplicate | Delete | Unparent | Grab | Turn | Resize | KeyPosition
-            | KeyRotation | KeyScale | FollowPath => {
-                session(|session| session.focus.selected.is_some())
-            }
+            | KeyRotation | KeyScale | FollowPath | Pin | StayPlanted | ReachFor | LookAt
+            | FollowParent | StayAboveGround => session(|session| session.focus.selected.is_some()),
             KeySelected => {
                 session(|session| session.focus.selected.is_some() || !session.held.is_empty())
             }
@@ -118,7 +126,14 @@ impl Workspace {
             DropUnkeyed => session(|session| !session.held.is_empty()),
             PastePose | PasteMirrored => self.session.is_some() && !self.clipboard.pose.is_empty(),
             PasteKeys => self.session.is_some() && !self.clipboard.keys.is_empty(),
-            MoveKeys | ScaleKeys | DuplicateKeys | CopyKeys | CutKeys | DeleteKeys => {
+            DeleteKeys => session(|session| !session.keys.is_empty() || session.bar.is_some()),
+            BakeLayers => {
+                session(|session| session.clip().is_some_and(|(_, clip)| clip.is_layered()))
+            }
+            ExtractRootMotion | RemoveRootMotion => {
+                session(|session| session.clip().is_some_and(|(_, clip)| clip.duration() > 0.0))
+            }
+            MoveKeys | ScaleKeys | DuplicateKeys | CopyKeys | CutKeys => {
                 session(|session| !session.keys.is_empty())
             }
             InsertKeys | SelectAllKeys | SelectColumn | EulerFilter | Bake | ReverseClip => {
@@ -188,7 +203,12 @@ impl Workspace {
             ResetLayout => self.preferences.layout = Layout::default(),
             Materials | Weights | JointColors => self.coloring = coloring(command),
             Linear | DualQuaternion | SideBySide => self.skinning = skinning(command),
-            SelectTool | MoveTool | RotateTool | ScaleTool => self.tool = tool(command),
+            SelectTool | MoveTool | RotateTool | ScaleTool => {
+                (self.tool, self.drags_limbs) = (tool(command), false)
+            }
+            ReachTool => (self.tool, self.drags_limbs) = (Some(Tool::Move), !self.drags_limbs),
+            Pin => self.session.iter_mut().for_each(Session::toggle_pins),
+            _ if RULES.contains(&command) => self.wanted_page = Some(Page::Constrain),
             BlenderKeys | MayaKeys => self.preferences.keymap = keymap(command),
             Grab | Turn | Resize | MoveKeys | ScaleKeys | DuplicateKeys | FrameKeys
             | FrameSelectedKeys => self.wish = Some(command),
@@ -201,6 +221,12 @@ impl Workspace {
             }
             session.run_on_view(command);
             session.follow_clip();
+            session.run_on_layers(command);
+            if let Some(bar) =
+                session.bar.filter(|_| command == DeleteKeys && session.keys.is_empty())
+            {
+                return session.delete_bar(bar);
+            }
             let naming = session
                 .run_on_scene(command, &mut self.clipboard)
                 .or_else(|| session.run_on_keys(command, &mut self.clipboard));

@@ -10,6 +10,7 @@ use crate::{
     commands::Command::{self, *},
     dock::Pane,
     loading::{Origin, file_name},
+    panels::motion::Page,
     theme,
     widgets::{menu_gutter, menu_row, shortcut_text},
     workspace::Workspace,
@@ -53,11 +54,18 @@ pub(crate) fn menu_bar(ui: &mut Ui, workspace: &mut Workspace) {
                 groups(
                     ui,
                     workspace,
-                    &[&[Grab, Turn, Resize, LocalAxes, Snap], &keying, &poses, &[FollowPath]],
+                    &[
+                        &[Grab, Turn, Resize, LocalAxes, Snap],
+                        &[ReachTool, Pin],
+                        &keying,
+                        &poses,
+                        &[FollowPath],
+                    ],
                 );
             });
             menu(ui, "Keys", |ui| keys_menu(ui, workspace));
             menu(ui, "Clip", |ui| clip_menu(ui, workspace));
+            menu(ui, "Motion", |ui| motion_menu(ui, workspace));
             menu(ui, "View", |ui| {
                 camera_menu(ui, workspace);
                 ui.separator();
@@ -114,6 +122,20 @@ pub(crate) fn menu_bar(ui: &mut Ui, workspace: &mut Workspace) {
             menu(ui, "Help", |ui| groups(ui, workspace, &[&[Shortcuts, About]]));
         });
     });
+}
+
+fn motion_menu(ui: &mut Ui, workspace: &mut Workspace) {
+    groups(
+        ui,
+        workspace,
+        &[&crate::actions::RULES, &[BakeLayers, ExtractRootMotion, RemoveRootMotion]],
+    );
+    ui.separator();
+    for page in Page::ALL {
+        if menu_row(ui, page.title(), "", false).clicked() {
+            workspace.wanted_page = Some(page);
+        }
+    }
 }
 
 fn menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {

@@ -6,6 +6,7 @@ mod editing;
 mod guides;
 mod history;
 mod playback;
+mod posing;
 mod radiosity;
 mod simulation;
 mod sound;
@@ -27,6 +28,7 @@ pub(crate) use self::{
     camera::Camera,
     editing::Action,
     playback::Playback,
+    posing::{Dragging, Grip, Posing},
     radiosity::{Aim, Radiosity},
     sound::BLOCK,
     values::{KeyState, Setting},
@@ -36,6 +38,14 @@ use crate::loading::{Content, Loaded, Origin};
 
 /// More trails than this would hide each other.
 const MOST_TRAILS: usize = 8;
+
+/// A strip or a constraint by its id, or a contact by its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Bar {
+    Strip(u32),
+    Constraint(u32),
+    Contact(usize),
+}
 
 pub(crate) struct Session {
     /// Tells it from earlier sessions, for the panels' caches.
@@ -58,6 +68,9 @@ pub(crate) struct Session {
     pub(crate) radiosity: Radiosity,
     pub(crate) simulation: Simulation,
     pub(crate) guides: guides::Guides,
+    pub(crate) posing: Posing,
+    /// The one that is picked on the timeline.
+    pub(crate) bar: Option<Bar>,
     pub(crate) auto_key: bool,
     /// Values that have been changed but not keyed. They last until the playhead leaves `held_at`.
     pub(crate) held: BTreeMap<Property, Vec<f32>>,
@@ -94,6 +107,8 @@ impl Session {
             radiosity: Radiosity::default(),
             simulation: Simulation::default(),
             guides: Default::default(),
+            posing: Posing::default(),
+            bar: None,
             auto_key: false,
             held: BTreeMap::new(),
             held_at: Moment::default(),
@@ -206,6 +221,8 @@ impl Session {
         if std::mem::replace(&mut self.keys_of, self.playback.playing()) != self.playback.playing()
         {
             (self.keys, self.chosen) = Default::default();
+            // A new mix comes with its strip picked.
+            self.bar.take_if(|bar| !matches!(bar, Bar::Strip(_)));
         }
     }
 
@@ -231,6 +248,7 @@ impl Session {
             self.focus.others.iter().copied().chain(self.focus.selected).filter(is_there),
         ));
         self.focus.hidden.retain(is_there);
+        self.posing.pins.retain(is_there);
         self.radiosity.forget(is_there);
         self.focus.aids.trails.retain(is_there);
         self.focus.isolated = self.focus.isolated.filter(is_there);

@@ -149,7 +149,7 @@ fn key_button(
     }
 }
 
-pub(super) fn field(ui: &mut Ui, session: &mut Session, property: Property) {
+pub(crate) fn field(ui: &mut Ui, session: &mut Session, property: Property) {
     let (name, value) = (property.label(), session.value(property));
     // Three numbers leave no room for a unit, so it goes with their name.
     let title = match notation::unit_name(session.stage.pose(), property) {

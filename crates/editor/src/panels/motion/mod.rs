@@ -6,6 +6,9 @@ mod marker_chart;
 mod markers;
 mod solve;
 mod survey;
+mod constrain;
+mod inputs;
+mod mix;
 mod trial;
 
 use egui::Ui;
@@ -36,6 +39,20 @@ impl Page {
         Self::Graph,
         Self::Balance,
     ];
+
+    /// In the menu.
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Constrain => "IK and Constraints…",
+            Self::Mix => "Mix and Loop Clips…",
+            Self::Markers => "Triangulate and Repair Markers…",
+            Self::Solve => "Solve a Skeleton from Markers…",
+            Self::Retarget => "Retarget a Capture…",
+            Self::Clean => "Clean Foot Skate…",
+            Self::Graph => "Motion Graph…",
+            Self::Balance => "Centre of Mass and Jumps…",
+        }
+    }
 }
 
 #[derive(Default)]
@@ -47,6 +64,7 @@ pub(crate) struct Motion {
     balance: balance::BalancePage,
     markers: markers::MarkersPage,
     solve: solve::SolvePage,
+    mix: mix::Mix,
 }
 
 impl Motion {
@@ -55,6 +73,9 @@ impl Motion {
             // Constrain and Mix
             self.markers.is_busy(),
             self.solve.is_busy(),
+            self.mix.looping.is_busy(),
+            // Markers and Solve
+
             // Retarget and Clean
 
             // Graph and Balance
@@ -84,8 +105,8 @@ impl Motion {
             }
         });
         super::scrolling(ui, |ui| match self.page {
-            Page::Constrain => {}
-            Page::Mix => {}
+            Page::Constrain => constrain::show(ui, workspace),
+            Page::Mix => self.mix.show(ui, workspace),
 
             Page::Markers => self.markers.show(ui, workspace),
             Page::Solve => self.solve.show(ui, workspace),

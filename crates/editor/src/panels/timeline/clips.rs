@@ -116,6 +116,7 @@ impl ClipList {
                     session.playback.choose(&document, Playing::Clip(clip));
                     session.follow_clip();
                 }
+                row.dnd_set_drag_payload(super::bars::Carried(clip));
                 rows.push(row);
             }
         });

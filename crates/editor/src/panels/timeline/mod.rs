@@ -1,7 +1,9 @@
 //! The dope sheet and the curve editor, with the clips, the transport and the ruler that they share.
 
+mod bars;
 mod clips;
 mod drag;
+mod footer;
 mod graph;
 mod key_bar;
 mod keys;
@@ -9,7 +11,6 @@ mod rows;
 mod ruler;
 mod scale;
 mod sheet;
-mod strips;
 mod transport;
 
 use egui::{Rect, Sense, Ui};
@@ -44,6 +45,8 @@ pub(crate) struct Timeline {
     last_time: f64,
     /// Whether the scene simulated anything when the view was last fitted.
     simulates: bool,
+    /// How many strips the clip had then.
+    strips: usize,
 }
 
 impl Timeline {
@@ -107,15 +110,23 @@ impl Timeline {
             (self.subject, self.rows, self.gesture) = (subject, Rows::default(), None);
             (self.seconds, self.graph) = (Scale::whole(&session.playback), self.graph.emptied());
         }
-        if std::mem::replace(&mut self.simulates, session.simulation.is_on()) != self.simulates {
+        let now =
+            (session.simulation.is_on(), session.clip().map_or(0, |(_, clip)| clip.strips.len()));
+        if now != (self.simulates, self.strips) {
+            (self.simulates, self.strips) = now;
             self.seconds = Scale::whole(&session.playback);
         }
         let (names, track) =
             area.split_left_right_at_x(area.left() + (0.17 * area.width()).clamp(120.0, 260.0));
         let (ruler, below) = track.split_top_bottom_at_y(track.top() + RULER);
-        let (canvas, strips) = below.split_top_bottom_at_y(
-            below.bottom() - strips::height(session).min(below.height() - rows::ROW),
+        let (canvas, footer) = below.split_top_bottom_at_y(
+            below.bottom() - footer::height(session).min(below.height() - rows::ROW),
         );
+        let has_keys = session.clip().is_some_and(|(_, clip)| !clip.tracks.is_empty());
+        let room = if has_keys { 0.6 * canvas.height() } else { canvas.height() - rows::ROW };
+        let height =
+            if mode == Mode::Sheet { bars::height(session).min(room).max(0.0) } else { 0.0 };
+        let (bars, canvas) = canvas.split_top_bottom_at_y(canvas.top() + height);
         let scale = self.navigate(ui, track, ruler, session, wish, mode);
         ruler::paint_background(&ui.painter_at(track), ruler, below, &scale, &session.playback);
         ruler::cached_spans(ui, ruler, &scale, &session.simulation.progress.cached);
@@ -133,7 +144,10 @@ impl Timeline {
                 if mode == Mode::Sheet { "Dope sheet" } else { "Curve editor" },
             )
         });
-        let (header, list) = names.with_max_y(canvas.bottom()).split_top_bottom_at_y(canvas.top());
+        let (header, list) = (
+            names.with_max_y(ruler.bottom()),
+            Rect::from_x_y_ranges(names.x_range(), canvas.y_range()),
+        );
         self.rows.show(
             ui,
             header,
@@ -149,10 +163,21 @@ impl Timeline {
             Mode::Curves => self.graph.show(ui, &response, &scale, session, &mut gesture, wish),
         }
         self.gesture = gesture.map(|gesture| (mode, gesture)).or(self.gesture.take());
-        strips::show(ui, strips, names.x_range(), &scale, workspace);
-        let Some(session) = &workspace.session else { return };
+        bars::show(ui, bars, names.x_range(), &scale, workspace);
+        footer::show(ui, footer, names.x_range(), &scale, workspace);
+        let Some(session) = &mut workspace.session else { return };
+        bars::accept(ui, track, bars, &scale, session);
+        if bars.is_positive() {
+            ui.painter_at(bars).vline(
+                scale.x(session.playback.time()),
+                bars.y_range(),
+                (1.5, theme::ACCENT),
+            );
+        }
         if session.stage.document().clips.is_empty()
-            || session.clip().is_some_and(|(_, clip)| clip.tracks.is_empty())
+            || session
+                .clip()
+                .is_some_and(|(_, clip)| clip.tracks.is_empty() && clip.strips.is_empty())
         {
             let hint = format!(
                 "No keys yet. Select something, and press {} to key it.",

@@ -2,15 +2,17 @@
 
 use egui::{Response, Ui};
 use glam::Quat;
-use inbetween_core::Transform;
+use inbetween_core::{NodeId, Transform};
 
 use super::{
     gizmo::{Gizmo, Handle, Lens},
+    grips,
     points::Point,
     transform::Transforming,
 };
 use crate::{
     modal::{Modal, Progress},
+    session::Session,
     theme,
     workspace::{Tool, Workspace},
 };
@@ -25,13 +27,14 @@ pub(super) enum Handling {
     Spent,
 }
 
+/// A skinned mesh goes where its joints do, whatever its own node says.
+fn movable(session: &Session) -> Option<NodeId> {
+    session.focus.selection().find(|&node| session.stage.document().nodes[node].skin.is_none())
+}
+
 fn gizmo(workspace: &Workspace, tool: Tool, lens: Lens) -> Option<Gizmo> {
     let session = workspace.session.as_ref()?;
-    // A skinned mesh goes where its joints do, whatever its own node says.
-    let node = session
-        .focus
-        .selection()
-        .find(|&node| session.stage.document().nodes[node].skin.is_none())?;
+    let node = movable(session)?;
     let Transform { translation, rotation, .. } =
         Transform::nearest(session.stage.pose().worlds[node]);
     let is_local = workspace.preferences.local_axes || tool == Tool::Scale;
@@ -51,6 +54,11 @@ impl Handling {
         lens: Lens,
         workspace: &mut Workspace,
     ) -> Option<String> {
+        workspace
+            .session
+            .iter_mut()
+            .filter(|_| workspace.drags_limbs)
+            .for_each(|it| it.find_grips());
         if !self.is_active() {
             *self = Self::begin(ui, response, lens, workspace).unwrap_or_default();
         }
@@ -73,7 +81,7 @@ impl Handling {
                     transforming.modal.axis,
                 );
                 let progress = transforming.modal.update(ui);
-                let (settings, caption) = transforming.settings(ui, snap);
+                let (settings, caption) = transforming.settings(ui, session, snap);
                 let changed = before
                     != (
                         transforming.modal.travel(),
@@ -127,12 +135,20 @@ impl Handling {
                     .tool
                     .and_then(|tool| gizmo(workspace, tool, lens)?.handle_at(pointer));
                 // A key that the node is standing on is moved by the gizmo's middle as well.
-                let point = Point::at(workspace.session.as_ref()?, &lens, pointer);
+                let point =
+                    Point::at(workspace.session.as_ref()?, &lens, pointer, workspace.drags_limbs);
                 if let Some(point) = point {
                     workspace.session.as_mut()?.camera.stand_still();
                     return Some(Self::Point(point.into(), lens, Modal::new(Some(pointer), true)));
                 }
-                (workspace.tool?, handle?, Modal::new(Some(pointer), true))
+                let session = workspace.session.as_mut()?;
+                let grip = grips::at(session, &lens, pointer).filter(|_| workspace.drags_limbs);
+                grip.inspect(|&node| session.focus.select([node]));
+                (
+                    workspace.tool?,
+                    grip.map(|_| Handle::Free).or(handle)?,
+                    Modal::new(Some(pointer), true),
+                )
             }
         };
         let (gizmo, is_local, session) = (
@@ -146,7 +162,12 @@ impl Handling {
             return None;
         };
         session.camera.stand_still();
-        Some(Self::Transform(Transforming::new(session, gizmo, handle, modal, is_local).into()))
+        let mut transforming = Transforming::new(session, gizmo, handle, modal, is_local);
+        if workspace.drags_limbs && tool == Tool::Move {
+            session.stop_on_a_frame();
+            transforming.dragging = movable(session).map(|node| session.begin_dragging(node));
+        }
+        Some(Self::Transform(transforming.into()))
     }
 
     pub(super) fn paint(
@@ -158,6 +179,9 @@ impl Handling {
         caption: Option<String>,
     ) {
         let painter = ui.painter_at(lens.pane);
+        if let Some(session) = &workspace.session {
+            grips::paint(ui, session, &lens, workspace.drags_limbs, response.hover_pos());
+        }
         let Self::Transform(transforming) = self else {
             let Some(gizmo) = workspace
                 .tool

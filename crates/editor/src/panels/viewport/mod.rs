@@ -5,6 +5,7 @@ mod easel;
 mod gauge;
 mod gizmo;
 mod guides;
+mod grips;
 mod handling;
 mod hud;
 mod labels;
@@ -189,7 +190,10 @@ fn click(workspace: &mut Workspace, response: &Response, skinning: Skinning, pan
         session.focus.vertex = session.stage.pick_vertex(&view, at, size);
         return;
     }
-    let mut picked = session.stage.pick(&view, at, size);
+    let lens = Lens { eye: view.eye, pane };
+    let grip = grips::at(session, &lens, pointer).filter(|_| workspace.drags_limbs);
+    let grip = grip.map(|node| Picked { node, vertex: None });
+    let mut picked = grip.or_else(|| session.stage.pick(&view, at, size));
     // What is cut away cannot be picked.
     if let Some((solution, place)) = lit.filter(|_| {
         session.radiosity.view.cutaway > 0.0 && picked.is_some_and(|it| it.vertex.is_some())

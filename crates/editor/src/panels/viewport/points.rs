@@ -1,10 +1,10 @@
-//! Dragging the keys of a trail, and the points of a path.
+//! Dragging the keys of a trail, and the points of a path or a constraint.
 
 use egui::Pos2;
 use glam::{Affine3A, Quat, Vec3};
 use inbetween_core::{
     Motion, NodeId, Property, Route, Transform,
-    edit::{Edit, Value},
+    edit::{ConstraintSettings, Edit, Value},
 };
 
 use super::gizmo::{GRIP, Lens};
@@ -20,6 +20,8 @@ enum Target {
     /// from the world to where that is relative to.
     Swing(NodeId, Transform, Affine3A),
     Path(NodeId, Route, usize, Affine3A),
+    /// Its id, and the matrix from the world to its target.
+    Constraint(u32, Affine3A),
 }
 
 pub(super) struct Point {
@@ -32,7 +34,12 @@ pub(super) struct Point {
 
 impl Point {
     /// The nearest that can be dragged, if any is near.
-    pub(super) fn at(session: &Session, lens: &Lens, pointer: Pos2) -> Option<Self> {
+    pub(super) fn at(
+        session: &Session,
+        lens: &Lens,
+        pointer: Pos2,
+        is_posing: bool,
+    ) -> Option<Self> {
         let ((index, clip), document, aids) =
             (session.clip()?, session.stage.document(), &session.focus.aids);
         let distance = |place: Vec3| {
@@ -44,6 +51,18 @@ impl Point {
                 .filter_map(|(index, place)| Some((distance(place)?, index, place)));
             near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index, place)| (index, place))
         };
+        // A point that lies on its target is moved by moving that.
+        let (worlds, constraints) =
+            (&session.stage.pose().worlds, super::grips::constraints(session, is_posing));
+        let constraints =
+            Vec::from_iter(constraints.filter(|it| it.target.is_none() || it.position != [0.0; 3]));
+        if let Some((found, place)) = nearest(&mut constraints.iter().map(|it| it.point(worlds))) {
+            let target = Target::Constraint(
+                constraints[found].id,
+                constraints[found].frame(worlds).inverse(),
+            );
+            return Some(Self { clip: index, time: 0.0, place, target });
+        }
         if let Some((node, (spline, placement))) =
             session.focus.selected.and_then(|node| Some((node, session.stage.path(node)?)))
             && let Some((point, place)) = nearest(
@@ -108,6 +127,14 @@ impl Point {
                         .normalize()
                         .to_array()
                         .into(),
+                )
+            }
+            Target::Constraint(id, inward) => {
+                let position = Some(inward.transform_point3(place).into());
+                let settings = ConstraintSettings { position, ..ConstraintSettings::default() };
+                Action::new(
+                    "Move Constraint Point",
+                    [Edit::SetConstraint { clip: self.clip.into(), id: *id, settings }],
                 )
             }
             Target::Path(node, route, point, inward) => {

@@ -36,7 +36,7 @@ fn controls(ui: &mut Ui, workspace: &mut Workspace) {
     menu.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Camera"));
     FrameSelected.button(ui, workspace);
     for group in [
-        &[SelectTool, MoveTool, RotateTool, ScaleTool][..],
+        &[SelectTool, MoveTool, RotateTool, ScaleTool, ReachTool][..],
         &[LocalAxes, Snap],
         &[OnionSkins, Trails],
         &[Skeleton, Wireframe, RestPose, PickVertices],

@@ -8,7 +8,7 @@ use super::gizmo::{Gizmo, Handle};
 use crate::{
     modal::Modal,
     panels::inspector::figure,
-    session::{Session, Setting},
+    session::{Dragging, Session, Setting},
     workspace::Tool,
 };
 
@@ -27,6 +27,8 @@ struct Subject {
 pub(super) struct Transforming {
     pub(super) gizmo: Gizmo,
     pub(super) modal: Modal,
+    /// With it, a move turns the joints above the node.
+    pub(super) dragging: Option<Dragging>,
     handle: Handle,
     subjects: Vec<Subject>,
     is_local: bool,
@@ -68,7 +70,7 @@ impl Transforming {
             .filter(|&node| !is_carried(node))
             .filter_map(subject)
             .collect();
-        Self { gizmo, modal, handle, subjects, is_local, swept: 0.0 }
+        Self { gizmo, modal, handle, subjects, is_local, swept: 0.0, dragging: None }
     }
 
     pub(super) fn handle(&self) -> Handle {
@@ -76,11 +78,16 @@ impl Transforming {
     }
 
     pub(super) fn name(&self) -> String {
-        format!("{:?}", self.gizmo.tool)
+        if self.dragging.is_some() { "Drag Limb".into() } else { format!("{:?}", self.gizmo.tool) }
     }
 
     /// The values that the pointer or the typed amount now asks for, and what to call that.
-    pub(super) fn settings(&mut self, ui: &Ui, snap: bool) -> (Vec<Setting>, String) {
+    pub(super) fn settings(
+        &mut self,
+        ui: &Ui,
+        session: &Session,
+        snap: bool,
+    ) -> (Vec<Setting>, String) {
         let snap = snap != ui.input(|input| input.modifiers.command);
         let snapped =
             |amount: f32, step: f32| if snap { (amount / step).round() * step } else { amount };
@@ -108,7 +115,11 @@ impl Transforming {
                 } else {
                     shares.to_array().map(figure).join(", ")
                 };
-                (self.subjects.iter().map(moved).collect(), format!("{amount} m"))
+                let followed = self.dragging.as_ref().map(|it| it.settings(session, by));
+                (
+                    followed.unwrap_or_else(|| self.subjects.iter().map(moved).collect()),
+                    format!("{amount} m"),
+                )
             }
             Tool::Rotate => {
                 let swept = self.sweep();

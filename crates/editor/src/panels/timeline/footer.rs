@@ -1,4 +1,4 @@
-//! The strips under the keys: the sound, and the markers.
+//! What lies under the keys: the sound, and the markers.
 
 use egui::{Align2, Mesh, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 use inbetween_core::{Audio, Marker, edit::Edit};
@@ -59,7 +59,7 @@ pub(super) fn show(
 }
 
 /// How many whole frames a drag has gone, and what it began with.
-fn dragged<T: Clone + Send + Sync + 'static>(
+pub(super) fn dragged<T: Clone + Send + Sync + 'static>(
     ui: &Ui,
     response: &egui::Response,
     scale: &Scale,
