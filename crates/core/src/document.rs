@@ -194,17 +194,6 @@ impl Node {
 }
 
 impl Document {
-    /// What a pose needs of it, other than clips.
-    pub(crate) fn without_clips(&self) -> Self {
-        Self {
-            nodes: self.nodes.clone(),
-            materials: self.materials.clone(),
-            cameras: self.cameras.clone(),
-            lights: self.lights.clone(),
-            ..Self::default()
-        }
-    }
-
     pub fn counts(&self) -> Counts {
         [
             self.nodes.len(),

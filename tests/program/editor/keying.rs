@@ -26,12 +26,20 @@ impl Desk {
     }
 
     pub(super) fn menu(&mut self, menu: &str, item: &str) {
-        self.click(Role::Button, menu);
+        self.click_at(self.namesakes(menu)[0]);
         self.click(Role::MenuItem, item);
     }
 
     pub(super) fn tab(&mut self, name: &str) {
-        self.click_at(self.harness.get_by_label(name).rect().center());
+        self.click_at(*self.namesakes(name).iter().find(|place| place.y > 30.0).unwrap());
+    }
+
+    /// From the top down. A menu and a tab may share a name.
+    fn namesakes(&self, name: &str) -> Vec<Pos2> {
+        let mut places =
+            Vec::from_iter(self.harness.get_all_by_label(name).map(|it| it.rect().center()));
+        places.sort_by(|a, b| a.y.total_cmp(&b.y));
+        places
     }
 
     pub(super) fn saved(&mut self, folder: &Folder, name: &str) -> Document {

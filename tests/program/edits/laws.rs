@@ -92,6 +92,7 @@ fn described(document: &Document) -> Vec<String> {
             "{} {:?} {:?} {:?} {:?}",
             clip.name, clip.markers, clip.audio, clip.length, clip.rate
         ));
+        // A constraint takes its position from a pose, whose last digit depends on how keys are stored.
         let (node, mut own) = (|id: &mut usize| *id = number(Kind::Node, *id), clip.clone());
         own.strips.iter_mut().flat_map(|it| &mut it.mask).for_each(node);
         own.contacts.iter_mut().map(|it| &mut it.node).for_each(node);
@@ -99,9 +100,8 @@ fn described(document: &Document) -> Vec<String> {
             [&mut it.node].into_iter().chain(&mut it.target).chain(&mut it.pole).for_each(node);
         }
         lines.push(
-            format!("{:?} {:?} {:?}", own.strips, own.constraints, own.contacts)
-                .replace("-0.0,", "0.0,")
-                .replace("-0.0]", "0.0]"),
+            format!("{:?} {:.4?} {:?}", own.strips, own.constraints, own.contacts)
+                .replace("-0.0000", "0.0000"),
         );
         let track = |track: &inbetween_core::Track| {
             let route = track.spline.as_ref().map(|spline| spline.route());

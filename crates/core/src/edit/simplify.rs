@@ -191,7 +191,7 @@ impl Dense {
         if steps
             || track.muted
             || track.key_count() < 3
-            || matches!(track.property, Property::Warp | Property::Path(_))
+            || matches!(track.property, Property::Warp | Property::Influence(_) | Property::Path(_))
         {
             return None;
         }
@@ -306,12 +306,12 @@ impl Draft<'_> {
                 Dense::new(document, &original.tracks[picked.place], picked, rate, (&gauge, error))
             })
             .collect();
-        let mut trial = Document { clips: vec![original.clone()], ..document.without_clips() };
+        let mut trial = document.clone();
         let looks = ((4.0 * original.duration() * rate.0).round() as usize).clamp(1, MOST_KEYS);
         let (mut share, mut strayed) = (0.8, 0.0);
         for _ in 0..12 {
             for dense in &dense {
-                trial.clips[0].tracks[dense.place] =
+                trial.clips[clip].tracks[dense.place] =
                     dense.reduced(document, &original.tracks[dense.place], share * error);
             }
             let (mut before, mut after) = (Poser::new(document), Poser::new(&trial));
@@ -319,14 +319,14 @@ impl Draft<'_> {
                 let time = original.duration() * look as f64 / looks as f64;
                 gauge.distance(
                     before.seek(document, &Moment::new(Playing::Clip(clip), time)),
-                    after.seek(&trial, &Moment::new(Playing::Clip(0), time)),
+                    after.seek(&trial, &Moment::new(Playing::Clip(clip), time)),
                 )
             };
             strayed = (0..=looks).map(distance).fold(0.0, f32::max);
             // The margin is for the moments between those that were looked at.
             if strayed <= 0.97 * error {
                 self.step.selection = Some(Default::default());
-                let mut tracks = trial.clips.remove(0).tracks.into_iter().enumerate();
+                let mut tracks = trial.clips.swap_remove(clip).tracks.into_iter().enumerate();
                 return tracks
                     .try_for_each(|(place, track)| self.put_track(clip, Some(place), track));
             }

@@ -79,7 +79,7 @@ pub(super) fn show(
             if row.bars.is_empty() { theme::FAINT } else { theme::DIM },
         );
         ui.painter().hline(whole.x_range(), strip.bottom() - 0.5, (1.0, theme::LINE));
-        let back = ui.interact(strip, id.with(subject), Sense::CLICK);
+        let back = ui.interact(strip, id.with(("row", subject)), Sense::CLICK);
         back.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, &row.name));
         if let Some(session) = &mut workspace.session {
             empty_place(&back, (index, clip), subject, scale, session);
