@@ -80,10 +80,11 @@ fn a_foot_is_planted_over_the_range_and_its_bar_is_dragged_and_baked() {
     let end = bar.right_center() - vec2(3.0, 0.0);
     desk.drag(end, end + vec2(bar.width() - 4.0, 0.0));
     assert_eq!(desk.number(Role::SpinButton, "Frames 2").round(), 7.0);
+    let saved = desk.saved(&folder, "pip.glb");
     desk.menu("Motion", "Bake to Keys");
     assert!(!desk.has(Role::ListItem, "1 Stay Planted"));
     let baked = desk.saved(&folder, "pip.glb");
-    assert!(!baked.clips[1].is_layered() && slip(&baked, 0.21) < 5e-4);
+    assert!(!baked.clips[1].is_layered() && (slip(&baked, 0.21) - slip(&saved, 0.21)).abs() < 2e-4);
 }
 
 #[test]
@@ -95,7 +96,7 @@ fn clips_are_mixed_by_dragging_them_onto_the_timeline() {
     let layer = desk.rect(Role::Canvas, "Layer 1");
     desk.drag(desk.rect(Role::ListItem, "Wave").center(), layer.lerp_inside(vec2(0.1, 0.5)));
     desk.click(Role::ListItem, "3 Wave");
-    desk.enter("Speed", "2");
+    desk.enter("Strip speed", "2");
     let walk = desk.rect(Role::ListItem, "1 Walk");
     desk.drag(walk.left_center() + vec2(4.0, 0.0), walk.left_center() + vec2(24.0, 0.0));
     let saved = desk.saved(&folder, "pip.glb");

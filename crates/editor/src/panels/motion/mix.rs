@@ -150,8 +150,14 @@ fn timing(ui: &mut Ui, frames: Unit, source: f32, own: &Strip) -> StripSettings 
         start,
         length: length.or(laps.map(|[laps]| laps * own.span() / own.speed)),
         range: range.filter(|[from, to]| to - from > 0.5 / frames.0),
-        speed: numbers(ui, ("Speed", ""), [own.speed], Unit(1.0, "×", 0.01, 2), Strip::SPEEDS)
-            .map(one),
+        speed: numbers(
+            ui,
+            ("Strip speed", ""),
+            [own.speed],
+            Unit(1.0, "×", 0.01, 2),
+            Strip::SPEEDS,
+        )
+        .map(one),
         fade: numbers(
             ui,
             ("Fade", "The frames over which it comes in and goes out, where it overlaps no other"),
