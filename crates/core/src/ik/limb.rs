@@ -55,6 +55,10 @@ impl Limb {
         }
     }
 
+    pub(super) fn ending_at(self, end: NodeId) -> Self {
+        Self { end, ..self }
+    }
+
     /// A point that the middle joint points at, a limb's length away.
     pub fn pole(&self, posture: &Posture) -> Vec3 {
         let [upper, lower] = self.bones(posture);

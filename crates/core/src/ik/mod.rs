@@ -1,5 +1,6 @@
 //! Inverse kinematics: turning joints so that points below them go where they are wanted.
 
+mod anatomy;
 mod limb;
 mod posture;
 mod reacher;

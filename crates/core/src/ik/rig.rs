@@ -1,13 +1,11 @@
-//! Finding the arms, legs and hips of any tree of nodes, from its rest pose.
+//! The skeletons of any tree of nodes, as its rest pose shows them.
 
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{Chain, Limb, Posture};
-use crate::{Aabb, Document, NodeId, Poser, Transform};
+use crate::{Aabb, Document, Node, NodeId, Poser, Transform};
 
-/// The shares of a skeleton's size that a limb is at least, and that what hangs from each side of a
-/// fork is.
-const LIMB: f32 = 0.13;
+/// The share of a skeleton's size that what hangs from each side of a fork is.
 const BRANCH: f32 = 0.13;
 /// The most joints that follow a node which ends no limb, unless more are asked for.
 const USUAL_CHAIN: usize = 6;
@@ -18,17 +16,50 @@ pub struct Rig<'a> {
     pub(super) document: &'a Document,
     pub(super) rest: Vec<Affine3A>,
     /// The length of the longest run of bones below each node.
-    spans: Vec<f32>,
+    pub(super) spans: Vec<f32>,
     /// The top of each node's skeleton.
     tops: Vec<NodeId>,
     /// For each of those tops, the box round its joints.
     bounds: Vec<Aabb>,
     is_joint: Vec<bool>,
+    limbs: std::cell::OnceCell<Vec<Limb>>,
+}
+
+/// Markers, and the props that hang from a skin's joints, say nothing of its shape.
+fn is_bone(node: &Node, is_joint: bool, is_skinned: bool) -> bool {
+    is_joint || !(node.marker || is_skinned && node.mesh.is_some())
+}
+
+/// The lowest node that all of some are, or are below.
+fn common_ancestor(document: &Document, mut nodes: impl Iterator<Item = NodeId>) -> Option<NodeId> {
+    let mut line = Vec::from_iter(document.ancestry(nodes.next()?));
+    for node in nodes {
+        let shared =
+            document.ancestry(node).find_map(|above| line.iter().position(|&it| it == above))?;
+        line.drain(..shared);
+    }
+    line.first().copied()
+}
+
+/// The joints of the skins, with the nodes that link them, which may move no vertex themselves.
+fn linked_joints(document: &Document) -> Vec<bool> {
+    let mut mask = document.joint_mask();
+    for skin in &document.skins {
+        let joints = skin.joints.iter().copied().filter(|&joint| !document.nodes[joint].deleted);
+        let Some(top) = common_ancestor(document, joints.clone()) else { continue };
+        mask[top] = true;
+        for joint in joints.filter(|&joint| joint != top) {
+            let links =
+                Vec::from_iter(document.ancestry(joint).skip(1).take_while(|&it| !mask[it]));
+            links.into_iter().for_each(|link| mask[link] = true);
+        }
+    }
+    mask
 }
 
 impl<'a> Rig<'a> {
     pub fn new(document: &'a Document) -> Self {
-        let (nodes, is_joint) = (&document.nodes, document.joint_mask());
+        let (nodes, is_joint) = (&document.nodes, linked_joints(document));
         let rest = Poser::new(document).pose().worlds.clone();
         let roots = Vec::from_iter((0..nodes.len()).filter(|&node| nodes[node].parent.is_none()));
         let order = Vec::from_iter(document.descend(&roots));
@@ -39,7 +70,11 @@ impl<'a> Rig<'a> {
             tops[node] = above.filter(|&top| is_joint[top] || !is_joint[node]).unwrap_or(node);
         }
         let mut places = vec![Vec::new(); nodes.len()];
-        for &node in order.iter().rev().filter(|&&node| !nodes[node].marker) {
+        for &node in order
+            .iter()
+            .rev()
+            .filter(|&&node| is_bone(&nodes[node], is_joint[node], is_joint[tops[node]]))
+        {
             places[tops[node]].push(rest[node].translation);
             if let Some(parent) = nodes[node].parent {
                 let bone = rest[node].translation.distance(rest[parent].translation);
@@ -47,7 +82,7 @@ impl<'a> Rig<'a> {
             }
         }
         let bounds = places.into_iter().map(Aabb::around).collect();
-        Self { document, rest, spans, tops, bounds, is_joint }
+        Self { document, rest, spans, tops, bounds, is_joint, limbs: Default::default() }
     }
 
     pub fn position(&self, node: NodeId) -> Vec3 {
@@ -79,17 +114,25 @@ impl<'a> Rig<'a> {
         if self.document.faces_away { Vec3::NEG_Z } else { Vec3::Z }
     }
 
+    pub(super) fn is_bone(&self, node: NodeId) -> bool {
+        is_bone(&self.document.nodes[node], self.is_joint[node], self.is_joint[self.tops[node]])
+    }
+
+    pub(super) fn top(&self, node: NodeId) -> NodeId {
+        self.tops[node]
+    }
+
     pub(crate) fn are_kin(&self, a: NodeId, b: NodeId) -> bool {
         self.tops[a] == self.tops[b]
     }
 
-    /// Whether a node is in the lowest quarter of its skeleton.
+    /// Whether a node is in the lowest fifth of its skeleton.
     pub fn is_low(&self, node: NodeId) -> bool {
         let bounds = &self.bounds[self.tops[node]];
-        self.position(node).y < bounds.min.y + 0.25 * (bounds.max.y - bounds.min.y)
+        self.position(node).y < bounds.min.y + 0.2 * (bounds.max.y - bounds.min.y)
     }
 
-    fn is_fork(&self, node: NodeId) -> bool {
+    pub(super) fn is_fork(&self, node: NodeId) -> bool {
         let is_long = |child: &&NodeId| self.spans[**child] > BRANCH * self.size(node);
         self.document.nodes[node].children.iter().filter(is_long).count() > 1
     }
@@ -99,52 +142,31 @@ impl<'a> Rig<'a> {
         self.document.ancestry(node).skip(1).take_while(move |&other| self.are_kin(node, other))
     }
 
-    /// The topmost fork of a node's skeleton that it hangs from, or else the skeleton's top.
+    /// Where the limbs of a node's skeleton meet. For a node that does not hang from there, it is the
+    /// skeleton's top.
     pub fn hips(&self, node: NodeId) -> NodeId {
-        let line = std::iter::once(node).chain(self.above(node));
-        line.filter(|&other| self.is_fork(other)).last().unwrap_or(self.tops[node])
+        let roots =
+            self.all_limbs().iter().map(|limb| limb.root).filter(|&it| self.are_kin(it, node));
+        let meeting = common_ancestor(self.document, roots)
+            .filter(|&it| self.all_limbs().iter().all(|limb| limb.root != it));
+        meeting
+            .filter(|&it| self.document.ancestry(node).any(|above| above == it))
+            .unwrap_or(self.tops[node])
     }
 
-    /// Whether a joint only spreads a twist along a bone, as its name tells.
-    pub(super) fn is_twist(&self, node: NodeId) -> bool {
-        let own = &self.document.nodes[node];
-        let name = own.name.to_lowercase();
-        let parent = own.parent.map(|parent| self.document.nodes[parent].name.to_lowercase());
-        // Rigify splits "DEF-thigh.L" into itself and "DEF-thigh.L.001".
-        let is_half = parent.is_some_and(|parent| {
-            name.starts_with("def")
-                && name.strip_prefix(&parent).is_some_and(|end| end.ends_with("001"))
-        });
-        is_half || name.contains("twist") || name.contains("roll")
+    fn all_limbs(&self) -> &[Limb] {
+        self.limbs.get_or_init(|| self.find_limbs())
     }
 
-    /// The arm or the leg that ends at a node. Short bones at its end, such as a foot's, go with the
-    /// lower bone.
+    /// The limb whose knee or elbow a node is.
+    pub fn bent_by(&self, middle: NodeId) -> Option<Limb> {
+        let limbs = self.all_limbs();
+        limbs.binary_search_by_key(&middle, |limb| limb.middle).ok().map(|place| limbs[place])
+    }
+
+    /// The arm or the leg that a node is on, below its middle, with that node as its end.
     pub fn limb(&self, end: NodeId) -> Option<Limb> {
-        let size = self.size(end);
-        let distance = |a: NodeId, b: NodeId| self.position(a).distance(self.position(b));
-        let line = self.above(end).take_while(|&node| !self.is_fork(node));
-        let mut joints = Vec::from_iter(line.filter(|&node| !self.is_twist(node)).take(12));
-        joints.dedup_by(|a, b| distance(*a, *b) < 0.01 * size);
-        let fits = |&(place, pair): &(usize, &[NodeId])| {
-            let (lower, upper) = (distance(end, pair[0]), distance(pair[0], pair[1]));
-            let least = if place + 2 == joints.len() { 0.3 } else { 0.6 };
-            lower > least * upper && upper > 0.4 * lower && lower + upper > LIMB * size
-        };
-        let (_, &[middle, root]) = joints.windows(2).enumerate().find(fits)? else { return None };
-        let [top, bend, tip] = [root, middle, end].map(|node| self.position(node));
-        let usual = if self.is_low(end) { self.toes(end) } else { -self.forward() };
-        let is_bent = (bend - top).angle_between(tip - bend) > 0.3;
-        let toward = if is_bent { (bend - top).reject_from(tip - top) } else { usual };
-        Some(Limb::resting(self.rest[root], [root, middle, end], toward))
-    }
-
-    /// The way that a foot points.
-    fn toes(&self, foot: NodeId) -> Vec3 {
-        let level = |node: NodeId| (self.position(node) - self.position(foot)).with_y(0.0);
-        let furthest = self.document.descend(&[foot]).filter(|&it| !self.document.nodes[it].marker);
-        let furthest = furthest.map(level).max_by(|a, b| a.length().total_cmp(&b.length()));
-        furthest.filter(|it| it.length() > 0.03 * self.size(foot)).unwrap_or(self.forward())
+        self.above(end).find_map(|middle| self.bent_by(middle)).map(|limb| limb.ending_at(end))
     }
 
     /// The limb that is to follow a node: its own, or for a foot that hangs from the root as an IK
@@ -167,33 +189,6 @@ impl<'a> Rig<'a> {
         })
     }
 
-    /// The limb whose knee or elbow a node is.
-    pub fn bent_by(&self, middle: NodeId) -> Option<Limb> {
-        let longest = |&node: &NodeId| {
-            let length = |child: &NodeId| {
-                self.spans[*child] + self.position(*child).distance(self.position(node))
-            };
-            let children = self.document.nodes[node].children.iter().copied();
-            children
-                .filter(|&it| !self.document.nodes[it].marker)
-                .max_by(|a, b| length(a).total_cmp(&length(b)))
-        };
-        let below = std::iter::successors(longest(&middle), longest).take(4);
-        let limb = below
-            .filter(|&it| !self.is_twist(it))
-            .filter_map(|it| self.limb(it))
-            .find(|it| it.middle == middle)?;
-        // A shoulder is the middle of a collar bone and an upper arm, but the arm has the better claim.
-        self.bent_by(limb.end)
-            .is_none_or(|next| next.root != middle || self.span_of(next) < self.span_of(limb))
-            .then_some(limb)
-    }
-
-    fn span_of(&self, limb: Limb) -> f32 {
-        let [root, middle, end] = [limb.root, limb.middle, limb.end].map(|it| self.position(it));
-        root.distance(middle) + middle.distance(end)
-    }
-
     /// The tops of the skeletons that have joints.
     pub fn skeletons(&self) -> impl Iterator<Item = NodeId> {
         (0..self.tops.len()).filter(|&node| self.tops[node] == node && self.is_joint[node])
@@ -202,19 +197,16 @@ impl<'a> Rig<'a> {
     /// The arms and the legs of a node's skeleton, each with the node that it is dragged by.
     pub fn limbs(&self, node: NodeId) -> Vec<(Limb, NodeId)> {
         let all = Vec::from_iter(self.document.descend(&[self.tops[node]]));
-        let limbs = Vec::from_iter(
-            all.iter().filter(|&&it| self.spans[it] > 0.0).filter_map(|&it| self.bent_by(it)),
-        );
         let grip = |limb: &Limb| {
             let is_tip = self.document.nodes[limb.end].children.is_empty();
             let drives = |it: &&NodeId| {
-                is_tip && self.limb(**it).is_none() && self.follower(**it) == Some(*limb)
+                is_tip
+                    && self.limb(**it).is_none()
+                    && self.follower(**it).is_some_and(|other| other.middle == limb.middle)
             };
             all.iter().find(drives).copied().unwrap_or(limb.end)
         };
-        // A leg of three bones has two knees, and the lower one ends at its foot.
-        let last = limbs.iter().filter(|limb| limbs.iter().all(|other| other.middle != limb.end));
-        last.map(|limb| (*limb, grip(limb))).collect()
+        all.iter().filter_map(|&it| self.bent_by(it)).map(|limb| (limb, grip(&limb))).collect()
     }
 
     /// The ankles of a node's skeleton, from its left to its right.

@@ -215,3 +215,46 @@ fn the_body_never_jumps_however_far_it_is_pulled() {
         assert!(step < 0.02, "{way:?}: a joint moves {step} m for 5 mm");
     }
 }
+
+/// Sides, each a run of bones from the top of a spine, and the place among them of the knee or the elbow.
+#[test]
+fn collar_bones_long_hands_twists_and_tails_are_not_taken_for_limbs() {
+    let arm = |bones: &[f32]| Vec::from_iter(bones.iter().map(|&x| [x, 0.0, 0.0]));
+    let hind_leg = vec![
+        [0.1, 0.0, 0.0],
+        [0.1, -0.2, -0.2],
+        [0.0, -0.2, 0.07],
+        [0.0, -0.4, -0.24],
+        [0.0, -0.37, -0.04],
+        [0.0, -0.15, 0.0],
+    ];
+    for (bones, twist, middle) in [
+        (arm(&[0.0, 0.2, 0.28, 0.19, 0.1, 0.04]), None, 2),
+        (arm(&[0.02, 0.17, 0.27, 0.27, 0.2]), None, 2),
+        (arm(&[0.18, 0.14, 0.14, 0.26, 0.1]), Some(1), 2),
+        (hind_leg, None, 3),
+    ] {
+        let mut joints = vec![json!({"name": "top", "translation": [0, 1.4, 0]})];
+        let tail = vec![[0.0, 0.0, -0.3]; 4];
+        for (side, sign, bones) in [("a", 1.0, &bones), ("b", -1.0, &bones), ("tail", 1.0, &tail)] {
+            for (place, [x, y, z]) in bones.iter().enumerate() {
+                let name =
+                    format!("{side}{place}{}", if twist == Some(place) { "twist" } else { "" });
+                let parent = if place == 0 { 0 } else { joints.len() - 1 };
+                joints
+                    .push(json!({"name": name, "parent": parent, "translation": [sign * x, y, z]}));
+            }
+        }
+        let mut figure = Figure::new(None);
+        figure.edit(json!({"op": "add-skeleton", "name": "Other", "joints": joints}));
+        let rig = Rig::new(&figure.0);
+        let found =
+            Vec::from_iter(rig.limbs(figure.node("top")).iter().map(|(limb, _)| limb.middle));
+        assert_eq!(
+            found,
+            ["a", "b"].map(|side| figure.node(&format!("{side}{middle}"))),
+            "{bones:?}"
+        );
+        assert_eq!(rig.usual_chain(figure.node("tail3")), Chain::Joints(3));
+    }
+}

@@ -1,14 +1,14 @@
 //! The tools for captured motion, a page each.
 
 mod balance;
+mod constrain;
 mod graph;
+mod inputs;
 mod marker_chart;
 mod markers;
+mod mix;
 mod solve;
 mod survey;
-mod constrain;
-mod inputs;
-mod mix;
 mod trial;
 
 use egui::Ui;
