@@ -38,7 +38,7 @@ pub(crate) struct Args {
     /// Print JSON, with the flights, rather than CSV
     #[arg(long)]
     json: bool,
-    /// Correct the flights that are not free, and save to a .gltf, .glb or .vrm file
+    /// Correct the flights that are not free, and save to this file
     #[arg(short, long, value_name = "OUT", conflicts_with = "json", value_hint = ValueHint::FilePath)]
     output: Option<PathBuf>,
     /// Correct this flight, counted from 1, and not the others. May be repeated
@@ -81,7 +81,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let edits = balance.correct(&document, &chosen, &progress).map_err(failed)?;
         document.apply(&edits, &mut Default::default()).map_err(|it| failed(it.to_string()))?;
     }
-    edit::save(&document, output)?;
+    edit::save_clip(&document, Some(clip), None, output)?;
     for (index, flight) in balance.flights.iter().enumerate() {
         let fate = if chosen.contains(&index) { "corrected" } else { "left alone" };
         writeln!(std::io::stdout(), "{}; {fate}", describe(index, flight))?;

@@ -28,7 +28,7 @@ pub(crate) struct Args {
     /// The path to follow: a line of `x z`, in metres, for each point
     #[arg(long, value_name = "PATH.txt", requires = "output", value_hint = ValueHint::FilePath)]
     path: Option<PathBuf>,
-    /// A .gltf, .glb or .vrm file
+    /// Where to save the walk
     #[arg(short, long, value_name = "OUT", requires = "path", value_hint = ValueHint::FilePath)]
     output: Option<PathBuf>,
     /// Write the distance matrix as a heat map

@@ -95,3 +95,14 @@ fn balance_prints_the_series_and_corrects_a_keyed_jump() {
     assert_eq!(table.lines().count(), 1 + report["frames"].as_array().unwrap().len());
     assert!(table.starts_with("frame,time,x,y,z,px,py,pz,lx,ly,lz,flight\n"));
 }
+
+#[test]
+fn the_benchmark_joins_and_walks_its_takes() {
+    let line: Value = serde_json::from_str(&Folder::new().run("bench graph 600 --json")).unwrap();
+    assert!(
+        line["frames"] == 600
+            && line["kept_frames"].as_u64() > Some(500)
+            && line["walk"].is_string(),
+        "{line}"
+    );
+}

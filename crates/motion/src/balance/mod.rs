@@ -212,6 +212,23 @@ impl Balance {
                 }
             }
         }
+        // Nothing falls and then rises in the air, so there it has hopped off something.
+        let (near, around) = (TOUCH * self.size, span / 2);
+        for air in runs(&supported, false) {
+            let centre = |frame: usize| self.states[frame].centre.y;
+            let highest = |most: &mut f32, frame: usize| {
+                *most = most.max(centre(frame));
+                Some(*most)
+            };
+            let before = Vec::from_iter(air.clone().scan(f32::MIN, highest));
+            let after = air.clone().rev().scan(f32::MIN, highest);
+            for ((frame, before), after) in air.rev().zip(before.into_iter().rev()).zip(after) {
+                let nearby =
+                    &heights[frame.saturating_sub(around)..(frame + around).min(heights.len())];
+                supported[frame] = centre(frame) + 2.0 * near < before.min(after)
+                    && nearby.iter().all(|&other| heights[frame] < other + near);
+            }
+        }
         (supported, heights)
     }
 

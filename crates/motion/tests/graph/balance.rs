@@ -130,3 +130,15 @@ fn the_legs_ease_the_body_onto_its_arc() {
     }
     assert!(new.position(off - 12, 0).y < old.position(off - 12, 0).y - 0.03);
 }
+
+#[test]
+fn a_hop_off_a_box_parts_two_flights() {
+    let mut document = figure();
+    let clip = add_clip(&mut document, 60.0, 150, |frame, posture| {
+        let hops = ((frame as f32 - 40.0) / 36.0).clamp(0.0, 2.0);
+        let height = 0.3 * (1.0 - (hops - 1.0).abs()) + 0.4 * (PI * hops).sin().abs();
+        posture.shift(0, Vec3::new(0.0, height, hops));
+    });
+    let frames = Vec::from_iter(measure(&document, clip).flights.iter().map(|it| it.frames));
+    assert_eq!(frames, [[40, 76], [76, 112]]);
+}

@@ -146,7 +146,7 @@ fn plot(
         ui.label(RichText::new(unit).small().color(theme::DIM));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             for axis in [2, 1, 0] {
-                let number = format!("{:.2}", now[axis]);
+                let number = format!("{:.2}", (now[axis] * 100.0).round() / 100.0 + 0.0);
                 ui.add(
                     egui::Label::new(RichText::new(number).small().color(theme::AXES[axis]))
                         .truncate(),

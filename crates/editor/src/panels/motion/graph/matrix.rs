@@ -101,16 +101,19 @@ impl Matrix {
         let mut is_open = true;
         let window = egui::Window::new(RichText::new("Comparison").font(theme::bold(12.0)));
         let window = window.pivot(Align2::RIGHT_TOP).default_pos(rect.left_top() - vec2(20.0, 0.0));
-        window.open(&mut is_open).collapsible(false).resizable(false).show(ui.ctx(), |ui| {
-            self.turn += 0.02 * compare(ui, graph, pair, self.turn).drag_delta().x;
-        });
+        window.default_width(280.0).open(&mut is_open).collapsible(false).resizable(false).show(
+            ui.ctx(),
+            |ui| {
+                self.turn += 0.02 * compare(ui, graph, pair, self.turn).drag_delta().x;
+            },
+        );
         self.pair.take_if(|_| !is_open);
     }
 }
 
 /// The two poses over each other, as the metric aligns them.
 fn compare(ui: &mut Ui, graph: &Graph, Pair { frames, bones }: &Pair, turn: f32) -> egui::Response {
-    let (rect, response) = ui.allocate_exact_size(vec2(260.0, 240.0), Sense::DRAG);
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 240.0), Sense::DRAG);
     let distance = graph.distance(frames[0], frames[1]);
     let apart = format!("{:.1} cm apart", 100.0 * distance);
     response.widget_info(|| {
