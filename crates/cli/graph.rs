@@ -136,9 +136,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let path = args.path.as_deref().map(inbetween_formats::read_floor_path).transpose()?;
     let Takes { mut first, all, clips, origins } =
         Takes::open(&args.files, &args.clip, &args.reading)?;
-    let (number, progress) = (|it: Option<f64>| it.map(|it| it as f32), Progress::default());
+    let number = |it: Option<f64>| it.map(|it| it as f32);
     let joining = Joining { threshold: number(args.threshold), speed: number(args.speed) };
-    let graph = Graph::build(all, &clips, joining, &progress)
+    let graph = report::watched("Joining", |it| Graph::build(all, &clips, joining, it))
         .map_err(|cause| Error::new(&args.files[0], cause))?;
     for reel in graph.reels() {
         let (file, prefix) = &origins[reel.clip];
@@ -174,8 +174,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     };
     let walking =
         Walking { bend: number(args.bend).map(f32::to_radians), tolerance: number(args.tolerance) };
-    let (edits, walk) =
-        graph.walk(&first, &path, walking, &progress).map_err(|cause| Error::new(file, cause))?;
+    let (edits, walk) = report::watched("Walking", |it| graph.walk(&first, &path, walking, it))
+        .map_err(|cause| Error::new(file, cause))?;
     first.apply(&edits, &mut Default::default())?;
     edit::save(&first, output)?;
     Ok(writeln!(out, "walk: {walk}")?)

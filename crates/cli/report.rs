@@ -5,8 +5,11 @@ use std::{
     io::{self, Write},
     path::Path,
     process::ExitCode,
+    sync::mpsc::RecvTimeoutError,
+    time::Duration,
 };
 
+use inbetween_motion::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// A mistake in the arguments that only shows once they are put together or the file is read.
@@ -53,4 +56,20 @@ pub(crate) fn progress(doing: &'static str, steps: u64) -> ProgressBar {
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = if steps > 1 { ProgressBar::new(steps) } else { ProgressBar::hidden() };
     bar.with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear)
+}
+
+/// Does the work of a motion tool, with a bar for it.
+pub(crate) fn watched<T>(doing: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
+    let (bar, shared) = (progress(doing, 100), Progress::default());
+    let (running, ended) = std::sync::mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        let shared = &shared;
+        scope.spawn(move || {
+            while ended.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                bar.set_position((100.0 * shared.share()) as u64);
+            }
+        });
+        let _running = running;
+        work(shared)
+    })
 }

@@ -95,6 +95,8 @@ impl<'a> Search<'a> {
     /// `sharpest` is the most that a walk may be bent, in radians a metre.
     pub(super) fn new(graph: &'a Graph, course: &'a Course, speed: f32, sharpest: f32) -> Self {
         let (frames, size) = (0..graph.frames(), graph.body.size);
+        // The course moves on by a share of it, which must be neither nothing nor a leap.
+        let speed = speed.clamp(0.2 * size, 4.0 * size);
         let first = |frame| graph.transitions.partition_point(|it| it.from < frame);
         let aim = |frame: usize| {
             let (here, last) = (graph.clouds[frame].centre, graph.reel(frame).frames.end - 1);
