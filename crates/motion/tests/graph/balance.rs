@@ -140,5 +140,6 @@ fn a_hop_off_a_box_parts_two_flights() {
         posture.shift(0, Vec3::new(0.0, height, hops));
     });
     let frames = Vec::from_iter(measure(&document, clip).flights.iter().map(|it| it.frames));
-    assert_eq!(frames, [[40, 76], [76, 112]]);
+    // It is on the box on frame 76, and within touching distance of it for a frame on each side.
+    assert_eq!(frames, [[40, 75], [77, 112]]);
 }

@@ -37,6 +37,9 @@ fn misses(take: &Take, path: &[Vec2]) -> [f32; 2] {
     ]
 }
 
+/// A step is 16 frames, and for three of them the pin passes from the ankle to the toe.
+const PLANTED: f32 = 0.8;
+
 /// The share of the frames in which a toe moves at less than 3 cm/s.
 fn planted(document: &Document, take: &Take) -> f32 {
     let toes = ["Toe.L", "Toe.R"].map(|name| node(document, name));
@@ -65,7 +68,7 @@ fn walks_follow_their_paths_with_no_pop_and_planted_feet() {
         );
         assert!(take.position(take.frames() - 1, 0).xz().distance(path[path.len() - 1]) < 0.2);
         assert!(jolt(&take) < 1.3 * usual, "{} against {usual}", jolt(&take));
-        assert!(planted(&document, &take) > 0.85, "{}", planted(&document, &take));
+        assert!(planted(&document, &take) > PLANTED, "{}", planted(&document, &take));
     }
 }
 
@@ -103,7 +106,7 @@ fn one_cycle_on_the_spot_is_enough() {
         assert!((graph.reels()[0].given_speed().unwrap() - stride * 30.0 / 33.0).abs() < 0.03);
         let path = path([[0.0, 0.0], [4.0, 0.0], [7.0, 4.0]]);
         let (take, _) = walk(&document, &graph, &path, Walking::default()).unwrap();
-        assert!(misses(&take, &path)[0] < 0.15 && planted(&document, &take) > 0.85);
+        assert!(misses(&take, &path)[0] < 0.15 && planted(&document, &take) > PLANTED);
     }
 }
 
