@@ -64,7 +64,8 @@ impl Balance {
                 }
             }
         }
-        Ok(vec![take.keys(self.clip, &before)])
+        // Strips and constraints would otherwise act again on keys that already hold them.
+        Ok(vec![Edit::BakeLayers { clip: self.clip.into() }, take.keys(self.clip, &before)])
     }
 
     /// Turns the whole body about its centre of mass, and shifts it.

@@ -102,9 +102,9 @@ impl Graph {
         }
         let body = Body::of(&document, clips)?;
         for &clip in clips {
-            if let Some(edit) = seam::closing(&document, &body, clip) {
+            if let Some(edits) = seam::closing(&document, &body, clip) {
                 // A clip with locked tracks stays as it is.
-                let _ = Arc::make_mut(&mut document).apply(&[edit], &mut Default::default());
+                let _ = Arc::make_mut(&mut document).apply(&edits, &mut Default::default());
             }
         }
         let threshold = threshold.unwrap_or(THRESHOLD * body.size);

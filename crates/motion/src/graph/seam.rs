@@ -9,7 +9,7 @@ use crate::{Take, moved::quantile};
 const LONGEST_CYCLE: f64 = 5.0;
 
 /// The keys that make a clip end as it starts, if its ends are no further apart than its frames are.
-pub(super) fn closing(document: &Document, body: &Body, clip: usize) -> Option<Edit> {
+pub(super) fn closing(document: &Document, body: &Body, clip: usize) -> Option<[Edit; 2]> {
     let is_short = document.clips[clip].duration() <= LONGEST_CYCLE;
     let take =
         is_short.then(|| Take::of(document, clip).ok()).flatten().filter(|it| it.frames() > 4)?;
@@ -31,5 +31,5 @@ pub(super) fn closing(document: &Document, body: &Body, clip: usize) -> Option<E
     for (to, from) in frames.into_iter().enumerate() {
         closed.posture(document, to).locals.copy_from_slice(take.locals(from));
     }
-    Some(closed.keys(clip, &rest))
+    Some([Edit::BakeLayers { clip: clip.into() }, closed.keys(clip, &rest)])
 }

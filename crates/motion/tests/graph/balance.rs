@@ -143,3 +143,15 @@ fn a_hop_off_a_box_parts_two_flights() {
     // It is on the box on frame 76, and within touching distance of it for a frame on each side.
     assert_eq!(frames, [[40, 75], [77, 112]]);
 }
+
+#[test]
+fn a_jump_that_is_a_strip_is_corrected_once() {
+    let mut document = figure();
+    let (source, clip) = (keyed_jump(&mut document, 30.0, 0.0), document.clips.len());
+    let strip =
+        Edit::AddStrip { clip: clip.into(), source: source.into(), settings: Default::default() };
+    apply(&mut document, &[Edit::NewClip { name: None, rate: Some(30.0) }, strip]);
+    let edits = measure(&document, clip).correct(&document, &[0], &Progress::default()).unwrap();
+    apply(&mut document, &edits);
+    assert!(matches!(&measure(&document, clip).flights[..], [flight] if flight.miss < 1e-3));
+}
