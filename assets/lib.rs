@@ -49,7 +49,7 @@ pub const DEMO: Example = Example {
 pub const CAPTURE: Example = Example {
     name: "capture",
     summary: "A lay figure that walks and jogs: takes to retarget, clean and join",
-    build: || Figure::default().build(),
+    build: || Figure::ADULT.build(),
     ..EMPTY
 };
 

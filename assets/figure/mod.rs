@@ -41,17 +41,7 @@ pub struct Figure {
 
 impl Default for Figure {
     fn default() -> Self {
-        Self {
-            thigh: 0.44,
-            shin: 0.42,
-            hip_width: 0.19,
-            trunk: 0.5,
-            spine_joints: 3,
-            upper_arm: 0.29,
-            forearm: 0.26,
-            droop: 0.0,
-            has_mesh: true,
-        }
+        Self::ADULT
     }
 }
 
@@ -66,6 +56,18 @@ struct Skeleton {
 }
 
 impl Figure {
+    pub const ADULT: Self = Self {
+        thigh: 0.44,
+        shin: 0.42,
+        hip_width: 0.19,
+        trunk: 0.5,
+        spine_joints: 3,
+        upper_arm: 0.29,
+        forearm: 0.26,
+        droop: 0.0,
+        has_mesh: true,
+    };
+
     fn skeleton(&self) -> Skeleton {
         let (mut rig, seat) = (Rig::default(), ANKLE_HEIGHT + self.shin + self.thigh);
         let mut trunk = vec![rig.joint("Hips", None, Vec3::Y * (seat + 0.05))];

@@ -11,6 +11,7 @@ mod markers;
 mod particles;
 mod presets;
 mod render;
+mod retarget;
 mod scenery;
 #[cfg(target_os = "linux")]
 mod window;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use glam::Vec3;
-use inbetween_core::{Document, Moment, NodeId, Playing, Poser, Transform, edit::Edit};
+use inbetween_core::{Contact, Document, Moment, NodeId, Playing, Poser, Transform, edit::Edit};
 
 use crate::{
     Ground, Humanoid, Progress, Take,
@@ -112,14 +112,21 @@ fn shows(document: &Document, clip: usize, edit: &Edit, take: &Take, body: &Huma
     })
 }
 
+/// The feet's contacts, with those of `own` that are of other joints.
+fn renewed(own: &[Contact], feet: &Feet) -> Vec<Contact> {
+    let is_other = |it: &&Contact| {
+        feet.body.legs.iter().all(|leg| it.node != leg.foot && Some(it.node) != leg.toe)
+    };
+    own.iter().filter(is_other).copied().chain(feet.contacts()).collect()
+}
+
 impl Cleaning {
-    /// The edit that replaces a clip's contacts with those that are detected, and how many they are.
-    pub fn detect(&self, document: &Document, clip: usize) -> Result<(Edit, usize), String> {
+    /// The edit that replaces the contacts of a clip's feet with those that are detected.
+    pub fn detect(&self, document: &Document, clip: usize) -> Result<Edit, String> {
         let (body, take) = (Humanoid::find(document)?, Take::of(document, clip)?);
         let mut feet = Feet::of(document, &body, &take);
         feet.detect(self.tolerance);
-        let contacts = feet.contacts();
-        Ok((set_contacts(clip, &contacts), contacts.len()))
+        Ok(set_contacts(clip, &renewed(&document.clips[clip].contacts, &feet)))
     }
 
     /// The edits that clean a clip, and give it the contacts that were used.
@@ -155,14 +162,7 @@ impl Cleaning {
         }
         progress.reach(0.9)?;
 
-        // Contacts of hands stay as they are.
-        let mut contacts = own.clone();
-        if were_detected {
-            contacts.retain(|it| {
-                body.legs.iter().all(|leg| it.node != leg.foot && Some(it.node) != leg.toe)
-            });
-            contacts.extend(feet.contacts());
-        }
+        let contacts = if were_detected { renewed(own, &feet) } else { own.clone() };
         let (mut edits, mut place) = (vec![take.keys(clip, &before)], clip);
         if !shows(document, clip, &edits[0], &take, &body) {
             let name = Some(format!("{} cleaned", document.clip_label(clip)));

@@ -11,6 +11,7 @@ mod light;
 mod markers;
 mod monkey;
 mod panels;
+mod retarget;
 mod saving;
 mod simulation;
 mod timeline;

@@ -23,6 +23,7 @@ pub(crate) enum Wanted {
     Cameras,
     Tracks,
     MarkerMap,
+    Motion,
     Destination,
     Environment,
     Sound,
@@ -60,6 +61,7 @@ impl Wanted {
         match self {
             Self::Scene => "Open a glTF, FBX, OBJ or motion capture file",
             Self::Import => "Import a glTF, FBX, OBJ or motion capture file into the scene",
+            Self::Motion => "Choose a motion for the character",
             Self::Destination => "Save as .glb or .gltf",
             Self::Bake { .. } => "Bake the light to a new .glb or .gltf",
             Self::Recording => "Bake the simulations to a new .glb or .gltf, or to .ply files",
@@ -79,7 +81,7 @@ impl Wanted {
 
     pub(super) fn endings(self) -> &'static [&'static str] {
         match self {
-            Self::Scene | Self::Import => &inbetween_formats::SCENE_EXTENSIONS,
+            Self::Scene | Self::Import | Self::Motion => &inbetween_formats::SCENE_EXTENSIONS,
             Self::Destination => &inbetween_formats::SAVED_EXTENSIONS,
             Self::Bake { .. } => &["glb", "gltf"],
             Self::Recording => &["glb", "gltf", "ply"],
@@ -183,7 +185,7 @@ impl Workspace {
                     session.perform(Action::new("Load Sound", making.into_iter().chain([sound])));
                 }
             }
-            (Wanted::Cameras | Wanted::Tracks | Wanted::MarkerMap, _) => {
+            (Wanted::Cameras | Wanted::Tracks | Wanted::MarkerMap | Wanted::Motion, _) => {
                 self.picked = Some((wanted, file))
             }
             _ => self.open_files(vec![file]),

@@ -16,13 +16,12 @@ const BRIEFEST_BREAK: f64 = 0.09;
 /// Off the floor, a foot must rest for longer than it does at the top of a jump.
 const BRIEFEST_ALOFT: f64 = 0.2;
 
+/// From each frame to the next, once smoothed. The last frame repeats the one before.
 pub(super) fn velocities(points: &[Vec3], rate: f64, lag: f64) -> Vec<Vec3> {
     let points = Fair::smoothed(points, rate, lag);
-    let slope = |frame: usize| {
-        let (before, after) = (frame.saturating_sub(1), (frame + 1).min(points.len() - 1));
-        (points[after] - points[before]) * rate as f32 / (after - before).max(1) as f32
-    };
-    (0..points.len()).map(slope).collect()
+    let mut all = Vec::from_iter(points.windows(2).map(|it| (it[1] - it[0]) * rate as f32));
+    all.push(all.last().copied().unwrap_or_default());
+    all
 }
 
 impl Feet<'_> {
@@ -31,7 +30,7 @@ impl Feet<'_> {
         [0, 1].map(|side| {
             [Vec3::ZERO, self.soles[side].ball].map(|offset| {
                 let points = Vec::from_iter(self.paths[side].iter().map(|foot| foot.point(offset)));
-                velocities(&points, self.rate, 0.02)
+                velocities(&points, self.rate, 0.016)
             })
         })
     }
@@ -68,8 +67,12 @@ impl Feet<'_> {
         self.planted = [0, 1].map(|side| {
             [0, 1].map(|part| {
                 let is_still = |frame: usize| {
-                    let (own, drift) = (velocities[side][part][frame], drift[frame]);
-                    let speed = own.distance(drift).min(own.distance(self.belt[frame]));
+                    let (steps, drift) =
+                        (&velocities[side][part][frame.saturating_sub(1)..=frame], drift[frame]);
+                    let speeds = steps
+                        .iter()
+                        .flat_map(|own| [own.distance(drift), own.distance(self.belt[frame])]);
+                    let speed = speeds.fold(f32::INFINITY, f32::min);
                     let treads = self.soles[side].treads(&self.paths[side][frame]);
                     let is_raised = treads[part].y > treads[1 - part].y + NEAR * length;
                     let most = STILL * length + STILL_SHARE * travel[frame].distance(drift);

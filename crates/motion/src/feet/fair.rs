@@ -6,7 +6,7 @@
 use glam::{DVec3, Vec3};
 
 /// A weight that makes a wish as good as a law. Other weights are near 1.
-pub(crate) const FIRM: f64 = 1e7;
+const FIRM: f64 = 1e7;
 
 #[derive(Clone)]
 pub(crate) struct Fair {
@@ -53,13 +53,18 @@ impl Fair {
         self.wish(frame, &[1.0], value, weight);
     }
 
+    /// It must have this value.
+    pub(crate) fn fix(&mut self, frame: usize, value: Vec3) {
+        self.value(frame, value, FIRM);
+    }
+
     /// It must change by this much from the frame before.
     pub(crate) fn step(&mut self, frame: usize, change: Vec3) {
         self.wish(frame - 1, &[-1.0, 1.0], change, 1e-3 * FIRM * self.rate * self.rate);
     }
 
     /// By Gaussian elimination, which needs no pivoting since the matrix is positive definite.
-    pub(crate) fn solve(&self) -> Vec<Vec3> {
+    fn solve_exactly(&self) -> Vec<DVec3> {
         let (mut bands, mut sums, count) = (self.bands.clone(), self.sums.clone(), self.sums.len());
         for row in 0..count {
             bands[row][0] = bands[row][0].max(1e-12);
@@ -76,27 +81,40 @@ impl Fair {
             };
             sums[row] = (sums[row] - known(1) - known(2)) / bands[row][0];
         }
-        sums.into_iter().map(|it| it.as_vec3()).collect()
+        sums
     }
 
-    /// The solution's Y, lifted smoothly wherever it would be under `least`.
-    pub(crate) fn solve_above(mut self, least: &[f32]) -> Vec<f32> {
-        let mut heights = Vec::new();
-        for _ in 0..12 {
-            heights = Vec::from_iter(self.solve().into_iter().map(|it| it.y));
-            let lack = |frame: usize| least.get(frame).map_or(0.0, |it| it - heights[frame]);
-            // Only the worst frame of each dip is held, so that the curve bridges the others.
+    pub(crate) fn solve(&self) -> Vec<Vec3> {
+        self.solve_exactly().into_iter().map(|it| it.as_vec3()).collect()
+    }
+
+    /// The solution's Y, lifted smoothly wherever it would be under `least`. It is an active-set
+    /// method: the worst frame of each dip is held up, and let go once that would hold it down.
+    pub(crate) fn solve_above(&self, least: &[f32]) -> Vec<f32> {
+        let (mut held, mut lacks) = (Vec::<usize>::new(), Vec::new());
+        for _ in 0..60 {
+            let mut fair = self.clone();
+            held.iter().for_each(|&frame| fair.fix(frame, Vec3::Y * least[frame]));
+            lacks = fair
+                .solve_exactly()
+                .iter()
+                .zip(least)
+                .map(|(own, &least)| f64::from(least) - own.y)
+                .collect();
+            let lack = |frame: usize| lacks.get(frame).copied().unwrap_or(0.0);
             let is_worst = |&frame: &usize| {
                 lack(frame) > 1e-5
                     && lack(frame) >= lack(frame + 1)
                     && lack(frame) > lack(frame.wrapping_sub(1))
             };
-            let worst: Vec<usize> = (0..heights.len()).filter(is_worst).collect();
-            if worst.is_empty() {
+            let kept = held.iter().copied().filter(|&frame| lack(frame) >= 0.0);
+            let mut next = Vec::from_iter(kept.chain((0..least.len()).filter(is_worst)));
+            next.sort_unstable();
+            next.dedup();
+            if std::mem::replace(&mut held, next) == held {
                 break;
             }
-            worst.into_iter().for_each(|frame| self.value(frame, Vec3::Y * least[frame], FIRM));
         }
-        heights.iter().zip(least).map(|(height, least)| height.max(*least)).collect()
+        least.iter().zip(lacks).map(|(&least, lack)| least - lack.min(0.0) as f32).collect()
     }
 }

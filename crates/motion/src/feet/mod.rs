@@ -3,6 +3,7 @@
 mod contacts;
 pub(crate) mod fair;
 mod pin;
+mod reach;
 pub(crate) mod sole;
 mod terrain;
 
@@ -151,7 +152,7 @@ impl<'a> Feet<'a> {
     pub(crate) fn slide(&self) -> f32 {
         let steps = (0..2).flat_map(|side| (1..self.frames()).map(move |frame| (side, frame)));
         let speeds = Vec::from_iter(steps.filter_map(|(side, frame)| {
-            let part = self.planted[side].iter().position(|it| it[frame - 1] && it[frame])?;
+            let part = self.holds(side, frame).iter().position(|&it| it)?;
             let [from, to] = [frame - 1, frame]
                 .map(|it| self.paths[side][it].point(self.soles[side].ball * part as f32));
             Some(((to - from) * self.rate as f32 - self.belt[frame]).with_y(0.0).length())

@@ -1,95 +1,114 @@
-//! Holding planted feet still, and posing legs to reach them.
+//! Holding planted feet still.
 //!
 //! The steps are those of Kovar, Schreiner and Gleicher, "Footskate Cleanup for Motion Capture
 //! Editing", 2002: place the feet, move the root to within reach, then solve each leg. Here each
 //! correction is the smoothest curve over the whole take, and no bone is stretched.
 
 use glam::{Quat, Vec3};
-use inbetween_core::{
-    Document, Poser,
-    ik::{Posture, SOFTNESS, swing},
-};
 
-use super::{
-    Feet, Placed,
-    contacts::NEAR,
-    fair::{FIRM, Fair},
-    quantile, runs,
-    sole::rotation,
-};
-use crate::Take;
+use super::{Feet, contacts::NEAR, fair::Fair, quantile, runs};
 
 /// The lag of corrections, in seconds. They fade in about three times this.
-const LAG: f64 = 0.08;
+pub(super) const LAG: f64 = 0.08;
 /// The seconds in which the pivot passes between the ankle and the ball.
 const ROLL: f64 = 0.05;
 
 impl Feet<'_> {
+    /// The curve that grants a wish at each frame that has one, and fades between them. Only the
+    /// trend of the wishes is carried far: a jolt at the end of a contact would fling the foot.
+    fn granting(&self, wishes: &[Option<Vec3>], grant: fn(&mut Fair, usize, Vec3)) -> Vec<Vec3> {
+        let [mut broad, mut fine] =
+            [LAG, LAG / 5.0].map(|lag| Fair::fading(wishes.len(), self.rate, lag));
+        for run in runs(&Vec::from_iter(wishes.iter().map(Option::is_some)), true) {
+            let own = Vec::from_iter(wishes[run.clone()].iter().flatten().copied());
+            for ((frame, wish), trend) in
+                run.zip(&own).zip(Fair::smoothed(&own, self.rate, LAG / 2.0))
+            {
+                grant(&mut broad, frame, trend);
+                grant(&mut fine, frame, wish - trend);
+            }
+        }
+        broad.solve().into_iter().zip(fine.solve()).map(|(broad, fine)| broad + fine).collect()
+    }
+
+    /// Whether the heel, and whether the ball, has been planted since the frame before.
+    pub(super) fn holds(&self, side: usize, frame: usize) -> [bool; 2] {
+        self.planted[side].each_ref().map(|it| frame > 0 && it[frame - 1] && it[frame])
+    }
+
     /// Stops the foot from swivelling while both its heel and its ball are planted.
     fn hold_heading(&mut self, side: usize) {
-        let ([heel, ball], path) = (&self.planted[side], &mut self.paths[side]);
-        let mut turns = Fair::fading(path.len(), self.rate, LAG);
-        for frame in
-            (1..path.len()).filter(|&it| heel[it - 1] && heel[it] && ball[it - 1] && ball[it])
-        {
+        let wishes = Vec::from_iter((0..self.frames()).map(|frame| {
+            let path = (self.holds(side, frame) == [true; 2]).then_some(&self.paths[side])?;
             let turn = path[frame].turn * path[frame - 1].turn.conjugate();
-            turns.step(frame, Vec3::NEG_Y * 2.0 * (turn.y / turn.w).atan());
-        }
-        for (foot, turn) in path.iter_mut().zip(turns.solve()) {
+            Some(Vec3::NEG_Y * 2.0 * (turn.y / turn.w).atan())
+        }));
+        let turns = self.granting(&wishes, Fair::step);
+        for (foot, turn) in self.paths[side].iter_mut().zip(turns) {
             foot.turn = Quat::from_rotation_y(turn.y) * foot.turn;
         }
     }
 
     fn hold_place(&mut self, side: usize) {
-        let ([heel, ball], path) = (&self.planted[side], &mut self.paths[side]);
-        let (mut shifts, count) = (Fair::fading(path.len(), self.rate, LAG), path.len());
-        let roll = (ROLL * self.rate).ceil() as usize;
-        for frame in 1..count {
-            let holds = |planted: &[bool]| planted[frame - 1] && planted[frame];
-            if holds(heel) || holds(ball) {
-                let near = frame.saturating_sub(roll + 1)..(frame + roll + 1).min(count);
-                let apart = near.filter(|&it| heel[it]).map(|it| it.abs_diff(frame)).min();
-                let share = apart.map_or(1.0, |apart| (apart as f32 / roll as f32).min(1.0));
-                let pivot = self.soles[side].ball * share;
-                let slide = path[frame].point(pivot) - path[frame - 1].point(pivot);
-                shifts.step(frame, (self.belt[frame] / self.rate as f32 - slide).with_y(0.0));
-            }
-        }
-        path.iter_mut().zip(shifts.solve()).for_each(|(foot, shift)| foot.ankle += shift);
+        let (count, roll) = (self.frames(), (ROLL * self.rate).ceil() as usize);
+        let wishes = Vec::from_iter((0..count).map(|frame| {
+            let path = self.holds(side, frame).contains(&true).then_some(&self.paths[side])?;
+            let near = frame.saturating_sub(roll)..(frame + roll).min(count);
+            let apart =
+                near.filter(|&it| self.holds(side, it)[0]).map(|it| it.abs_diff(frame)).min();
+            let pivot =
+                self.soles[side].ball * apart.map_or(1.0, |apart| apart as f32 / roll as f32);
+            let slide = path[frame].point(pivot) - path[frame - 1].point(pivot);
+            Some((self.belt[frame] / self.rate as f32 - slide).with_y(0.0))
+        }));
+        let shifts = self.granting(&wishes, Fair::step);
+        self.paths[side].iter_mut().zip(shifts).for_each(|(foot, shift)| foot.ankle += shift);
     }
 
-    /// Each stance is on the floor if it is near it, and otherwise stays at its own height.
+    /// Each stance is on the floor if it is near it, and otherwise stays at its own height. Between
+    /// them, the foot stays above the lowest.
     fn hold_height(&mut self, side: usize) {
-        let (down, sole) = (self.down(side), &self.soles[side]);
-        let bottoms: Vec<f32> = self.paths[side].iter().map(|foot| sole.bottom(foot)).collect();
-        let mut lifts = Fair::fading(bottoms.len(), self.rate, LAG);
-        let mut lowest = self.floor;
+        let (down, count, mut lowest) = (self.down(side), self.frames(), self.floor);
+        let (mut wishes, mut clearing) =
+            (vec![None; count], Fair::fading(count, self.rate, LAG / 2.0));
         for run in runs(&down, true) {
-            let own = quantile(bottoms[run.clone()].iter().copied(), 0.5).unwrap_or(self.floor);
+            let own =
+                quantile(run.clone().map(|it| self.bottom(side, it)), 0.5).unwrap_or(self.floor);
             let level = if (own - self.floor).abs() < NEAR * self.body.leg_length {
                 self.floor
             } else {
                 own
             };
             lowest = lowest.min(level);
-            run.for_each(|frame| {
-                lifts.value(frame, Vec3::Y * (level - bottoms[frame]), 1e-3 * FIRM)
-            });
+            for frame in run {
+                wishes[frame] = Some(Vec3::Y * (level - self.bottom(side, frame)));
+                clearing.fix(frame, Vec3::ZERO);
+            }
         }
-        let least = Vec::from_iter(bottoms.iter().map(|bottom| lowest - bottom));
-        self.paths[side]
-            .iter_mut()
-            .zip(lifts.solve_above(&least))
-            .for_each(|(foot, lift)| foot.ankle.y += lift);
+        let lifts = self.granting(&wishes, Fair::fix);
+        let lack = |frame: usize| lowest - self.bottom(side, frame) - lifts[frame].y;
+        let least = Vec::from_iter((0..count).map(|it| if down[it] { -1.0 } else { lack(it) }));
+        for ((foot, lift), more) in
+            self.paths[side].iter_mut().zip(lifts).zip(clearing.solve_above(&least))
+        {
+            foot.ankle.y += lift.y + more;
+        }
+    }
+
+    /// How much a foot is on the floor at a frame: 1 there, fading to 0 well above it.
+    pub(crate) fn nearness(&self, side: usize, frame: usize) -> f32 {
+        (-((self.bottom(side, frame) - self.floor) / (0.3 * self.body.leg_length)).powi(2)).exp()
     }
 
     /// Gives feet that are near the floor the heights of another body's, scaled.
     pub(crate) fn step_as(&mut self, other: &Feet, scale: f32) {
-        for (side, frame) in (0..2).flat_map(|side| (0..other.frames()).map(move |it| (side, it))) {
-            let height = (other.bottom(side, frame) - other.floor) * scale;
-            let share = (-(height / (0.3 * self.body.leg_length)).powi(2)).exp();
-            self.paths[side][frame].ankle.y +=
-                share * (self.floor + height - self.bottom(side, frame));
+        for side in 0..2 {
+            let lifts = Vec::from_iter((0..self.frames()).map(|frame| {
+                let height = self.floor + (other.bottom(side, frame) - other.floor) * scale;
+                Vec3::Y * other.nearness(side, frame) * (height - self.bottom(side, frame))
+            }));
+            let lifts = Fair::smoothed(&lifts, self.rate, LAG / 2.0);
+            self.paths[side].iter_mut().zip(lifts).for_each(|(foot, lift)| foot.ankle += lift);
         }
     }
 
@@ -99,86 +118,6 @@ impl Feet<'_> {
             self.hold_heading(side);
             self.hold_place(side);
             self.hold_height(side);
-        }
-    }
-
-    /// How far the hips must sink at each frame for the planted feet to be in reach.
-    fn sinking(&self, document: &Document, take: &mut Take) -> Vec<f32> {
-        let mut least = vec![0.0f32; self.frames()];
-        for (side, leg) in self.body.legs.iter().enumerate() {
-            for frame in runs(&self.down(side), true).into_iter().flatten() {
-                let [hip, knee, ankle] = leg.points(take.posture(document, frame).worlds);
-                let length = hip.distance(knee) + knee.distance(ankle);
-                let reach = hip.distance(ankle).max(length * (1.0 - SOFTNESS));
-                let span = hip + self.centres[frame]
-                    - self.body.centre(take.worlds(frame))
-                    - self.paths[side][frame].ankle;
-                let highest = (reach * reach - span.with_y(0.0).length_squared()).max(0.0).sqrt();
-                // A contact that is out of all reach must not drag the body to the floor.
-                least[frame] = least[frame].max((span.y - highest).min(0.3 * length));
-            }
-        }
-        Fair::fading(least.len(), self.rate, LAG).solve_above(&least)
-    }
-
-    fn pose_leg(&self, posture: &mut Posture, side: usize, goal: Placed) {
-        let (leg, sole) = (&self.body.legs[side], &self.soles[side]);
-        let Some(limb) = leg.limb else {
-            // With no joint to shorten it, it slides into the body, by as much as keeps its edges
-            // off the floor.
-            let [hip, _, ankle] = leg.points(posture.worlds);
-            posture.turn(leg.hip, swing(ankle - hip, goal.ankle - hip));
-            let now = sole.place(leg, posture.worlds);
-            let lift = sole.bottom(&goal) - sole.bottom(&now);
-            return posture.shift(leg.hip, (goal.ankle - now.ankle).with_y(lift));
-        };
-        let apart = posture.position(leg.foot) - posture.position(limb.end);
-        limb.reach(posture, goal.ankle, None, SOFTNESS);
-        if leg.foot != limb.end {
-            posture
-                .shift(leg.foot, posture.position(limb.end) + apart - posture.position(leg.foot));
-        }
-        posture.orient(leg.foot, goal.turn * sole.axes.conjugate());
-    }
-
-    /// Bends up toes that point into the ground, whose height at a frame and a point is given.
-    pub(crate) fn lift_toes(
-        &self,
-        document: &Document,
-        take: &mut Take,
-        ground: impl Fn(usize, Vec3) -> f32,
-    ) {
-        let rest = Poser::new(document);
-        for (leg, sole) in self.body.legs.iter().zip(&self.soles) {
-            let Some(toe) = leg.toe.filter(|_| sole.bends && sole.tip.z > sole.ball.z) else {
-                continue;
-            };
-            let (rest, reach) = (&rest.pose().worlds, sole.tip.z - sole.ball.z);
-            let ahead = rotation(rest[toe]).conjugate() * sole.place(leg, rest).turn * Vec3::Z;
-            for frame in 0..take.frames() {
-                let mut posture = take.posture(document, frame);
-                let (joint, along) = (posture.position(toe), posture.rotation(toe) * ahead);
-                let level = ground(frame, joint + along * reach) + sole.ball.y - sole.tip.y;
-                let least = ((level - joint.y) / reach).clamp(-1.0, 0.5);
-                if along.y < least {
-                    let hinge = sole.place(leg, posture.worlds).turn * Vec3::X;
-                    let pitch = along.y.atan2(along.dot(hinge.cross(Vec3::Y)));
-                    posture.turn(
-                        toe,
-                        Quat::from_axis_angle(hinge, (pitch - least.asin()).clamp(-1.2, 0.0)),
-                    );
-                }
-            }
-        }
-    }
-
-    /// Moves the hips and the legs of a take to follow the paths.
-    pub(crate) fn pose(&self, document: &Document, take: &mut Take) {
-        for (frame, sink) in self.sinking(document, take).into_iter().enumerate() {
-            let mut posture = take.posture(document, frame);
-            let shift = self.centres[frame] - Vec3::Y * sink - self.body.centre(posture.worlds);
-            self.body.shift(&mut posture, shift);
-            (0..2).for_each(|side| self.pose_leg(&mut posture, side, self.paths[side][frame]));
         }
     }
 }

@@ -17,6 +17,11 @@ impl Placed {
     pub(crate) fn point(&self, offset: Vec3) -> Vec3 {
         self.ankle + self.turn * offset
     }
+
+    /// The turn of the same foot if it were flat.
+    pub(crate) fn level(&self) -> Quat {
+        axes(Vec3::Y, (self.turn * Vec3::X).cross(Vec3::Y))
+    }
 }
 
 /// Its points are offsets from the ankle of a flat foot that points along Z.

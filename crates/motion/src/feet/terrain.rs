@@ -3,12 +3,7 @@
 use glam::{Quat, Vec3};
 use inbetween_core::ik::swing;
 
-use super::{
-    Feet,
-    fair::{FIRM, Fair},
-    runs,
-    sole::{Placed, axes},
-};
+use super::{Feet, fair::Fair, runs, sole::Placed};
 use crate::Ground;
 
 /// Surfaces more than this far above the last, in leg lengths, are overhead rather than underfoot.
@@ -50,8 +45,7 @@ impl Feet<'_> {
     /// on the ground at a frame.
     fn footprint(&self, way: &Way, side: usize, frame: usize) -> (Vec3, Quat) {
         let (foot, sole) = (self.paths[side][frame], &self.soles[side]);
-        let (level, length) =
-            (axes(Vec3::Y, (foot.turn * Vec3::X).cross(Vec3::Y)), sole.tip.z - sole.heel.z);
+        let (level, length) = (foot.level(), sole.tip.z - sole.heel.z);
         let height = |x: f32, share: f32| {
             way.height(
                 frame,
@@ -91,12 +85,8 @@ impl Feet<'_> {
                 let own = if self.belt[frame] == Vec3::ZERO { flat } else { frame };
                 let ((point, tilt), ankle) =
                     (self.footprint(way, side, own), self.paths[side][frame].ankle);
-                shifts.value(
-                    frame,
-                    point + tilt * (ankle - point.with_y(self.floor)) - ankle,
-                    FIRM,
-                );
-                tilts.value(frame, tilt.to_scaled_axis(), FIRM);
+                shifts.fix(frame, point + tilt * (ankle - point.with_y(self.floor)) - ankle);
+                tilts.fix(frame, tilt.to_scaled_axis());
             }
         }
         let shifts = shifts.solve();
@@ -115,11 +105,11 @@ impl Feet<'_> {
         let mut lifts = Fair::fading(down.len(), self.rate, 0.06);
         let least = Vec::from_iter(self.paths[side].iter().enumerate().map(|(frame, foot)| {
             if down[frame] {
-                lifts.value(frame, Vec3::ZERO, FIRM);
+                lifts.fix(frame, Vec3::ZERO);
                 return 0.0;
             }
             let room = room[frame].clamp(0.0, CLEARANCE * self.body.leg_length);
-            let ([heel, ball], ahead) = (sole.treads(foot), (foot.turn * Vec3::X).cross(Vec3::Y));
+            let ([heel, ball], ahead) = (sole.treads(foot), foot.level() * Vec3::Z);
             let tip = ball + ahead * (sole.tip.z - sole.ball.z + room);
             let points = [heel - ahead * room, heel.midpoint(ball), ball, tip];
             points

@@ -33,6 +33,8 @@ pub struct Humanoid {
     pub leg_length: f32,
     /// Whether it is upright at rest, with its legs below it. A capture need not be.
     pub(crate) stands: bool,
+    /// The highest joint above the hips that any of the skin follows, and so cannot be left behind.
+    pub(crate) anchor: Option<NodeId>,
     /// For each node, a box round the part of the mesh that it carries at rest.
     pub(crate) flesh: Vec<Aabb>,
 }
@@ -148,7 +150,11 @@ impl Bones<'_> {
         let (start, flesh) = (self.at_rest(last), self.flesh[last]);
         let mut end = self.at_rest(self.chain(last).pop().unwrap_or(last));
         if end == start && !flesh.is_empty() {
-            let out = flesh.centre() - start;
+            let (out, size) = (flesh.centre() - start, Vec3::from(flesh.max - flesh.min));
+            // One that lies along an axis does so whether or not its pivot is in its middle.
+            let axis = out.abs().max_position();
+            let is_along = 2.0 * out[axis].abs() > out.abs().element_sum() + 0.1 * size[axis];
+            let out = if is_along { out * Vec3::AXES[axis] } else { out };
             let way = if roles[0] == Role::on(side, Paired::Hip) {
                 Vec3::NEG_Y
             } else {
@@ -259,7 +265,9 @@ impl Bones<'_> {
         if is_beast || !is_capture && !self.poses.iter().any(is_upright) {
             return Err("it does not stand upright on two legs".into());
         }
-        let head = neck.pop();
+        let (head, is_joint) = (neck.pop(), document.joint_mask());
+        let anchor =
+            document.ancestry(hips).skip(1).filter(|&it| is_joint[it] && self.deforms[it]).last();
         Ok(Humanoid {
             hips,
             spine,
@@ -270,6 +278,7 @@ impl Bones<'_> {
             forward,
             leg_length,
             stands,
+            anchor,
             flesh: self.flesh,
         })
     }

@@ -3,7 +3,10 @@
 use glam::{Affine3A, Quat, Vec3};
 use inbetween_core::{Document, NodeId, ik::Posture};
 
-use super::stance::{Member, Part, Stance};
+use super::{
+    cues::Cue,
+    stance::{Member, Part, Stance},
+};
 use crate::feet::sole::{axes, rotation};
 
 pub(super) struct Mimic<'a> {
@@ -115,10 +118,18 @@ impl Mimic<'_> {
         Some(())
     }
 
-    /// Turns every joint of the rig as the actor's is in `worlds`, and puts its hips at `centre`.
-    pub(super) fn pose(&self, posture: &mut Posture, worlds: &[Affine3A], centre: Vec3) {
+    /// Turns every joint of the rig as the actor's is in `worlds`.
+    pub(super) fn pose(&self, posture: &mut Posture, worlds: &[Affine3A], cue: &Cue) {
+        let Cue { centre, pelvis, rolls } = *cue;
         let (actor, rig) = (self.actor, self.rig);
-        for (part, share) in &rig.back.0 {
+        if let Some(anchor) = rig.body.anchor {
+            let facing = self.heading * actor.body.facing(worlds);
+            posture
+                .turn(anchor, axes(Vec3::Y, facing) * axes(Vec3::Y, rig.body.forward).conjugate());
+            posture.shift(anchor, (centre - rig.body.centre(posture.worlds)).with_y(0.0));
+        }
+        self.set(posture, &rig.back.0[0].0, pelvis);
+        for (part, share) in &rig.back.0[1..] {
             self.set(posture, part, actor.back.anatomy(worlds, *share));
         }
         for (part, share) in &rig.neck.0[1..] {
@@ -140,10 +151,11 @@ impl Mimic<'_> {
             if leg.foot != ankle {
                 self.carry(posture, [leg.foot, ankle]);
             }
-            let foot = seen.sole.place(&actor.body.legs[side], worlds).turn;
-            self.set(posture, &Part { node: leg.foot, axes: own.sole.axes }, foot);
+            let foot = seen.sole.place(&actor.body.legs[side], worlds);
+            let rolled = |turn: Quat| foot.level().slerp(turn, rolls[side]);
+            self.set(posture, &Part { node: leg.foot, axes: own.sole.axes }, rolled(foot.turn));
             if let Some((own, seen)) = own.toe.filter(|_| own.sole.bends).zip(seen.toe) {
-                self.set(posture, &own, seen.anatomy(worlds));
+                self.set(posture, &own, rolled(seen.anatomy(worlds)));
             }
         }
     }

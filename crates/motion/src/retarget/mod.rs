@@ -1,5 +1,6 @@
 //! Putting the motion of one body on another.
 
+mod cues;
 mod mimic;
 mod stance;
 
@@ -14,7 +15,7 @@ use self::{
 };
 use crate::{
     Humanoid, Progress, Take,
-    feet::{Feet, set_contacts, sole::Sole},
+    feet::{Feet, set_contacts},
 };
 
 /// A clip of an actor, and the rig that is to perform it.
@@ -90,14 +91,10 @@ impl Retarget<'_> {
         } else {
             Vec3::ZERO
         };
-        // It is the ankles' heights that correspond, since feet do not scale as legs do.
-        let ankles = |soles: &[Sole; 2]| Vec3::NEG_Y * soles[0].heel.y.midpoint(soles[1].heel.y);
-        let (from, to) = (Vec3::Y * steps.floor + ankles(&steps.soles), home + ankles(&soles));
         let mut take = Take::at_rest(rig, seen.rate, seen.frames())?;
-        for frame in 0..seen.frames() {
+        for (frame, cue) in mimic.cues(&seen, &steps, home).iter().enumerate() {
             progress.reach(0.2 + 0.6 * frame as f32 / seen.frames() as f32)?;
-            let centre = to + mimic.heading * (steps.centres[frame] - from) * scale;
-            mimic.pose(&mut take.posture(rig, frame), seen.worlds(frame), centre);
+            mimic.pose(&mut take.posture(rig, frame), seen.worlds(frame), cue);
         }
 
         let mut feet = Feet::with(body, soles, &take);

@@ -1,12 +1,14 @@
 //! The tools for captured motion, a page each.
 
 mod balance;
+mod clean;
 mod constrain;
 mod graph;
 mod inputs;
 mod marker_chart;
 mod markers;
 mod mix;
+mod retarget;
 mod solve;
 mod survey;
 mod trial;
@@ -65,20 +67,18 @@ pub(crate) struct Motion {
     markers: markers::MarkersPage,
     solve: solve::SolvePage,
     mix: mix::Mix,
+    retarget: retarget::RetargetPage,
+    clean: clean::CleanPage,
 }
 
 impl Motion {
     pub(crate) fn is_busy(&self) -> bool {
         let pages: [bool; _] = [
-            // Constrain and Mix
             self.markers.is_busy(),
             self.solve.is_busy(),
             self.mix.looping.is_busy(),
-            // Markers and Solve
-
-            // Retarget and Clean
-
-            // Graph and Balance
+            self.retarget.is_busy(),
+            self.clean.is_busy(),
             self.graph.is_busy(),
             self.balance.is_busy(),
         ];
@@ -111,8 +111,8 @@ impl Motion {
             Page::Markers => self.markers.show(ui, workspace),
             Page::Solve => self.solve.show(ui, workspace),
 
-            Page::Retarget => {}
-            Page::Clean => {}
+            Page::Retarget => self.retarget.show(ui, workspace),
+            Page::Clean => self.clean.show(ui, workspace),
 
             Page::Graph => self.graph.show(ui, workspace),
             Page::Balance => workspace.session.iter_mut().for_each(|it| self.balance.show(ui, it)),
