@@ -3,6 +3,9 @@
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 use inbetween_core::{Aabb, Deformer, Document, NodeId, Part, Poser, Skinning};
 
+/// With their places in the grid, about 1 GB.
+const MOST_TRIANGLES: usize = 20_000_000;
+
 /// Triangles, sorted into the cells of a level grid.
 #[derive(Clone, Debug)]
 pub struct Ground {
@@ -26,6 +29,11 @@ impl Ground {
             }
             let points = Deformer::new(document, poser.pose(), &part, Skinning::Linear).positions();
             for placement in part.placements(document, poser.pose()) {
+                if triangles.len() + part.geometry(document).triangles().len() > MOST_TRIANGLES {
+                    return Err(format!(
+                        "it has over {MOST_TRIANGLES} triangles. Choose a part of it"
+                    ));
+                }
                 let placed = |corner: u32| placement.transform_point3(points[corner as usize]);
                 triangles
                     .extend(part.geometry(document).triangles().iter().map(|it| it.map(placed)));

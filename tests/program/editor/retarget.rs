@@ -12,6 +12,13 @@ impl Desk {
         desk
     }
 
+    /// Clicks something that the pane may have to scroll to.
+    fn reach_for(&mut self, role: Role, label: &str) {
+        self.harness.get_by_role_and_label(role, label).scroll_to_me();
+        (0..6).for_each(|_| self.harness.step());
+        self.click(role, label);
+    }
+
     fn saved_scene(&mut self, folder: &Folder) -> inbetween_core::Document {
         self.press_with(Modifiers::COMMAND, Key::S);
         inbetween_formats::open(&folder.path("scene.glb")).unwrap().document
@@ -27,18 +34,18 @@ fn a_motion_is_chosen_remapped_kept_and_undone() {
     desk.click(Role::ListItem, "walk.glb");
     desk.click(Role::Button, "Open");
     desk.until("the motion is read", |desk| desk.has(Role::Button, "Preview Retarget"));
-    desk.click(Role::Button, "Preview Retarget");
+    desk.reach_for(Role::Button, "Preview Retarget");
     desk.until("it is on show", |desk| desk.says("397 frames"));
 
-    desk.click(Role::ComboBox, "Motion's clip");
-    desk.click(Role::MenuItem, "Jog");
+    desk.reach_for(Role::ComboBox, "Motion's clip");
+    desk.reach_for(Role::MenuItem, "Jog");
     desk.until("the jog is on show", |desk| desk.says("277 frames"));
-    desk.click(Role::ComboBox, "Head of the scene");
-    desk.click(Role::MenuItem, "Hips");
+    desk.reach_for(Role::ComboBox, "Head of the scene");
+    desk.reach_for(Role::MenuItem, "Hips");
     desk.until("the map is refused", |desk| desk.says("is not below"));
-    desk.click(Role::ComboBox, "Head of the scene");
-    desk.click(Role::MenuItem, "–");
-    desk.click(Role::Button, "Preview Retarget");
+    desk.reach_for(Role::ComboBox, "Head of the scene");
+    desk.reach_for(Role::MenuItem, "–");
+    desk.reach_for(Role::Button, "Preview Retarget");
     desk.until("it is on show again", |desk| desk.has(Role::Button, "Keep"));
     desk.click(Role::Button, "Keep");
 

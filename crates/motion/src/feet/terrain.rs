@@ -13,6 +13,19 @@ const STEEPEST: f32 = 0.75;
 /// The most room that a swinging foot is given, in leg lengths.
 const CLEARANCE: f32 = 0.03;
 
+/// The furthest that a footprint is moved to find level footing, in leg lengths.
+const FURTHEST: f32 = 0.25;
+
+/// Where the point of the floor under an ankle goes, and the tilt about it.
+#[derive(Clone, Copy)]
+struct Footprint {
+    from: Vec3,
+    to: Vec3,
+    tilt: Quat,
+    /// It grows with overhang, with what stands close before or behind, and with the move.
+    misfit: f32,
+}
+
 /// The ground along the way that a body takes.
 pub(crate) struct Way<'a> {
     ground: &'a Ground,
@@ -41,39 +54,53 @@ impl Feet<'_> {
         Ok(Way { ground, levels: levels.collect(), headroom })
     }
 
-    /// Where the point of the floor under an ankle goes, and the tilt about it, for the foot to lie
-    /// on the ground at a frame.
-    fn footprint(&self, way: &Way, side: usize, frame: usize) -> (Vec3, Quat) {
+    /// How a foot would lie if it were moved some way `ahead` of where it is at a frame.
+    fn footprint(&self, way: &Way, side: usize, frame: usize, ahead: f32) -> Footprint {
         let (foot, sole) = (self.paths[side][frame], &self.soles[side]);
         let (level, length) = (foot.level(), sole.tip.z - sole.heel.z);
+        let ankle = foot.ankle + level * Vec3::Z * ahead;
+        let forward = |share: f32| sole.heel.z + share * length;
         let height = |x: f32, share: f32| {
-            way.height(
-                frame,
-                foot.ankle + level * Vec3::new(x * length, 0.0, sole.heel.z + share * length),
-            )
+            way.height(frame, ankle + level * Vec3::new(x * length, 0.0, forward(share)))
         };
         // Of the slopes of two halves, the gentler is the ground's: the other may hold an edge.
         let slope = |[a, b, c]: [f32; 3], run: f32| {
-            let gentler = if (b - a) * (c - b) <= 0.0 {
-                0.0
-            } else if (b - a).abs() < (c - b).abs() {
-                b - a
-            } else {
-                c - b
-            };
-            Some(gentler / run).filter(|slope| slope.abs() <= STEEPEST).unwrap_or(0.0)
+            let gentler = (b - a).max((c - b).min(0.0)).min((c - b).max(0.0)) / run;
+            if gentler.abs() <= STEEPEST { gentler } else { 0.0 }
         };
-        let shares = [0.0, 0.5, 1.0];
-        let along = slope(shares.map(|share| height(0.0, share)), 0.5 * length);
+        let along = slope([0.0, 0.5, 1.0].map(|share| height(0.0, share)), 0.5 * length);
         let across = slope([-0.2, 0.0, 0.2].map(|x| height(x, 0.5)), 0.2 * length);
-        let resting =
-            shares.map(|share| height(0.0, share) - along * (sole.heel.z + share * length));
-        let normal = level * Vec3::new(-across, 1.0, -along);
-        (foot.ankle.with_y(resting.into_iter().fold(f32::MIN, f32::max)), swing(Vec3::Y, normal))
+        let resting = |share: f32| height(0.0, share) - along * forward(share);
+        let under = [0.0, 0.25, 0.5, 0.75, 1.0].map(resting);
+        let top = under.into_iter().fold(f32::MIN, f32::max);
+        let in_the_way = [-0.5, -0.25, 1.25, 1.5, 1.75].map(|share| resting(share) - top);
+        let faults = under.map(|height| top - height).into_iter().chain(in_the_way);
+        Footprint {
+            from: foot.ankle.with_y(self.floor),
+            to: ankle.with_y(top),
+            tilt: swing(Vec3::Y, level * Vec3::new(-across, 1.0, -along)),
+            misfit: faults.map(|it| (it - CLEARANCE * self.body.leg_length).max(0.0)).sum::<f32>()
+                + 0.3 * ahead.abs(),
+        }
     }
 
-    /// Sets a foot's stances on the ground, and joins them smoothly. Returns how far it has risen.
-    fn tread(&mut self, way: &Way, side: usize) -> Vec<f32> {
+    /// The step is made longer or shorter, if that keeps it off an edge and clear of a riser.
+    fn best_footprint(&self, way: &Way, side: usize, frame: usize) -> Footprint {
+        let at = |place: i8| {
+            self.footprint(
+                way,
+                side,
+                frame,
+                f32::from(place) / 10.0 * FURTHEST * self.body.leg_length,
+            )
+        };
+        (-10..=10)
+            .map(at)
+            .fold(at(0), |best, next| if next.misfit < best.misfit { next } else { best })
+    }
+
+    /// Sets a foot's stances on the ground, and joins them smoothly. Returns how far it has moved.
+    fn tread(&mut self, way: &Way, side: usize) -> Vec<Vec3> {
         let [mut shifts, mut tilts] = [(); 2].map(|()| Fair::new(self.frames(), self.rate, 0.1));
         for (frame, level) in way.levels.iter().enumerate() {
             shifts.value(frame, Vec3::Y * (level - self.floor), 0.01);
@@ -81,11 +108,13 @@ impl Feet<'_> {
         }
         for run in runs(&self.down(side), true) {
             let flat = run.clone().find(|&frame| self.planted[side][0][frame]).unwrap_or(run.start);
+            let still =
+                (self.belt[flat] == Vec3::ZERO).then(|| self.best_footprint(way, side, flat));
             for frame in run {
-                let own = if self.belt[frame] == Vec3::ZERO { flat } else { frame };
-                let ((point, tilt), ankle) =
-                    (self.footprint(way, side, own), self.paths[side][frame].ankle);
-                shifts.fix(frame, point + tilt * (ankle - point.with_y(self.floor)) - ankle);
+                let Footprint { from, to, tilt, .. } =
+                    still.unwrap_or_else(|| self.footprint(way, side, frame, 0.0));
+                let ankle = self.paths[side][frame].ankle;
+                shifts.fix(frame, to + tilt * (ankle - from) - ankle);
                 tilts.fix(frame, tilt.to_scaled_axis());
             }
         }
@@ -96,7 +125,7 @@ impl Feet<'_> {
                 turn: Quat::from_scaled_axis(tilt) * foot.turn,
             };
         }
-        shifts.iter().map(|shift| shift.y).collect()
+        shifts
     }
 
     /// Lifts a swinging foot over what is in its way. `room` is how far off the floor it was.
@@ -129,17 +158,17 @@ impl Feet<'_> {
         let [left, right] = [0, 1].map(|side| {
             let room =
                 self.paths[side].iter().map(|foot| self.soles[side].bottom(foot) - self.floor);
-            let (room, rises) = (Vec::from_iter(room), self.tread(&way, side));
+            let (room, shifts) = (Vec::from_iter(room), self.tread(&way, side));
             self.clear(&way, side, &room);
-            rises
+            shifts
         });
         // The hips keep nearer the lower foot, since a leg can fold but not stretch.
-        let rises = left
+        let shifts = left
             .iter()
             .zip(right)
-            .map(|(left, right)| Vec3::Y * (left.midpoint(right) - 0.2 * (left - right).abs()));
-        let rises = Fair::smoothed(&Vec::from_iter(rises), self.rate, 0.12);
-        self.centres.iter_mut().zip(rises).for_each(|(centre, rise)| *centre += rise);
+            .map(|(left, right)| left.midpoint(right) - Vec3::Y * 0.2 * (left.y - right.y).abs());
+        let shifts = Fair::smoothed(&Vec::from_iter(shifts), self.rate, 0.12);
+        self.centres.iter_mut().zip(shifts).for_each(|(centre, shift)| *centre += shift);
         Ok(way)
     }
 }

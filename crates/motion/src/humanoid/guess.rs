@@ -86,9 +86,11 @@ impl Bones<'_> {
     fn crown(&self, top: NodeId, pairs: &[Pair]) -> Option<NodeId> {
         let mut is_middle = vec![true; self.below.len()];
         pairs.iter().flat_map(|pair| &pair.chains).for_each(|chain| is_middle[chain[0]] = false);
-        let (mut middle, mut pending) = (Vec::new(), vec![top]);
+        let (mut middle, mut pending, mut depths) =
+            (Vec::new(), vec![top], vec![0.0; is_middle.len()]);
         while let Some(node) = pending.pop() {
             middle.push(node);
+            self.below[node].iter().for_each(|&child| depths[child] = depths[node] + 1.0);
             pending.extend(self.below[node].iter().rev().filter(|&&child| is_middle[child]));
         }
         // Rigs with controls have several heads, of which one is skinned.
@@ -96,9 +98,8 @@ impl Bones<'_> {
             middle.retain(|&node| self.deforms[node]);
         }
         let named = middle.iter().copied().find(|&node| self.name(node).has(&["head", "skull"]));
-        let depth = |node: NodeId| self.document.ancestry(node).count() as f32;
         named.or_else(|| {
-            best(middle, |&node| self.height(node) + 1e-3 * self.reach[top] * depth(node))
+            best(middle, |&node| self.height(node) + 1e-3 * self.reach[top] * depths[node])
         })
     }
 

@@ -129,23 +129,42 @@ pub(super) struct Stance<'a> {
     pub(super) legs: [LegParts; 2],
 }
 
-/// The frames in which the trunk is most upright.
-fn upright<'t>(body: &Humanoid, take: &'t Take) -> Vec<&'t [Affine3A]> {
-    let mut poses = Vec::from_iter((0..take.frames()).map(|frame| take.worlds(frame)));
-    let top = body.head.or(body.spine.last().copied()).unwrap_or(body.hips);
-    let height = |pose: &[Affine3A]| pose[top].translation.y - body.centre(pose).y;
-    poses.sort_by(|a, b| height(b).total_cmp(&height(a)));
-    poses.truncate(poses.len().div_ceil(2));
-    poses
+/// The direction of a joint of the trunk in a pose: to the next that is apart from it, or else that
+/// of the whole trunk.
+fn rising(document: &Document, body: &Humanoid, node: NodeId, pose: &[Affine3A]) -> Vec3 {
+    let crown =
+        body.head.and_then(|head| <[NodeId; 1]>::try_from(&document.nodes[head].children[..]).ok());
+    let trunk = [body.hips]
+        .into_iter()
+        .chain(body.spine.iter().chain(&body.neck).copied())
+        .chain(body.head);
+    let points =
+        trunk.chain(crown.into_iter().flatten()).map(|it| (it, Vec3::from(pose[it].translation)));
+    let mut bones = points
+        .clone()
+        .skip_while(|it| it.0 != node)
+        .map(|it| it.1 - Vec3::from(pose[node].translation));
+    let whole = || points.last().map_or(Vec3::Y, |top| top.1 - body.centre(pose));
+    bones.find(|bone| bone.length() > 0.03 * body.leg_length).unwrap_or_else(whole)
 }
 
 impl<'a> Stance<'a> {
     /// A `take` of the body tells what its rest pose does not.
     pub(super) fn new(document: &Document, body: &'a Humanoid, take: Option<&Take>) -> Self {
         let rest = Poser::new(document).pose().worlds.clone();
-        let standing =
-            take.filter(|_| !body.stands).map_or(vec![&rest[..]], |take| upright(body, take));
-        let trunk = |node| Part::usually(node, &standing, |pose| axes(Vec3::Y, body.facing(pose)));
+        let trunk = |node| match take.filter(|_| !body.stands) {
+            None => Part::lying(node, &rest, axes(Vec3::Y, body.forward)),
+            Some(take) => {
+                let poses = Vec::from_iter((0..take.frames()).map(|frame| take.worlds(frame)));
+                Part::usually(node, &poses, |pose| {
+                    let ([left, right], up) = (
+                        body.legs.each_ref().map(|leg| leg.points(pose)[0]),
+                        rising(document, body, node, pose),
+                    );
+                    axes(up, (left - right).cross(up))
+                })
+            }
+        };
         let at = |node: NodeId| Vec3::from(rest[node].translation);
         let chest = body.spine.last().copied().unwrap_or(body.hips);
         let neck =

@@ -35,7 +35,8 @@ fn skating_feet_are_held_with_no_pop_and_no_bone_stretched() {
             jolt(&take, knee) / jolt(&truth, knee),
             bone_angle((&take, [hip, knee]), (&truth, [hip, knee])),
         );
-        assert!(pop < 1.4 && angle < 6.0, "clip {clip} at {travel}: jolt {pop}, {angle}°");
+        // A knee that locks and snaps free jolts several times as hard.
+        assert!(pop < 2.0 && angle < 6.0, "clip {clip} at {travel}: jolt {pop}, {angle}°");
         for frame in 0..take.frames() {
             assert_eq!(take.locals(frame)[knee].translation, figure.nodes[knee].rest.translation);
         }

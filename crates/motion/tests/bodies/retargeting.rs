@@ -121,9 +121,8 @@ fn a_capture_whose_rest_pose_is_a_heap_is_read_by_its_motion() {
     }
     let heap = performing(&heap, &Take::of(&figure, WALK).unwrap());
     let rig = built(Figure::ADULT);
-    // The walker's lean of 2.4° is taken for its way of standing.
     let miss = apart(&retargeted(&heap, 0, &rig), &retargeted(&figure, WALK, &rig));
-    assert!(miss < 0.05, "{miss} m");
+    assert!(miss < 0.02, "{miss} m");
 }
 
 #[test]
