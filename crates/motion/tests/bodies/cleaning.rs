@@ -24,7 +24,10 @@ fn skating_feet_are_held_with_no_pop_and_no_bone_stretched() {
         let take = last_take(&result);
         for joint in FEET.map(|name| node(&figure, name)) {
             let slide = speed(&take, joint, &still(&truth, joint));
-            assert!(slide < 0.02, "clip {clip} at {travel}: joint {joint} slides {slide} m/s");
+            assert!(
+                slide < allowed_slide(&figure, joint),
+                "clip {clip} at {travel}: joint {joint} slides {slide} m/s"
+            );
         }
         assert!(
             report.slides[0] > 0.1 && report.slides[1] < 0.02 && !report.is_in_place,

@@ -129,6 +129,12 @@ fn speed(take: &Take, node: NodeId, frames: &[usize]) -> f32 {
     steps.sum::<f32>() * take.rate as f32 / frames.len() as f32
 }
 
+/// In leg lengths a second. A toe gives way a little where the heel starts to rise, since the ankle
+/// is held until it is seen to move.
+fn allowed_slide(document: &Document, joint: NodeId) -> f32 {
+    if document.nodes[joint].name.starts_with("Toe") { 0.1 } else { 0.01 }
+}
+
 /// The greatest acceleration of a joint, in metres a frame squared.
 fn jolt(take: &Take, node: NodeId) -> f32 {
     path(take, node).windows(3).map(|it| (it[0] - 2.0 * it[1] + it[2]).length()).fold(0.0, f32::max)

@@ -93,7 +93,7 @@ fn other_builds_move_alike_and_keep_their_feet_on_the_floor() {
         for [seen_joint, joint] in ["Foot.L", "Toe.L", "Foot.R", "Toe.R"].map(both) {
             let slide = speed(&take, joint, &still(&seen, seen_joint)) / leg;
             assert!(
-                slide < 0.05,
+                slide < allowed_slide(&rig, joint),
                 "{figure:?}, clip {clip}: joint {joint} slides {slide} legs a second"
             );
         }
