@@ -152,8 +152,8 @@ impl Bones<'_> {
         if end == start && !flesh.is_empty() {
             let (out, size) = (flesh.centre() - start, Vec3::from(flesh.max - flesh.min));
             // One that lies along an axis does so whether or not its pivot is in its middle.
-            let axis = out.abs().max_position();
-            let is_along = 2.0 * out[axis].abs() > out.abs().element_sum() + 0.1 * size[axis];
+            let axis = size.max_position();
+            let is_along = size[axis] > 1.5 * size[(axis + 1) % 3].max(size[(axis + 2) % 3]);
             let out = if is_along { out * Vec3::AXES[axis] } else { out };
             let way = if roles[0] == Role::on(side, Paired::Hip) {
                 Vec3::NEG_Y

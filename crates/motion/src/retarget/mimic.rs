@@ -137,7 +137,7 @@ impl Mimic<'_> {
         }
         posture.shift(rig.body.hips, centre - rig.body.centre(posture.worlds));
         self.loose.iter().for_each(|&pair| self.carry(posture, pair));
-        for side in 0..2 {
+        for (side, roll) in rolls.into_iter().enumerate() {
             self.arm(posture, worlds, side);
             let (own, seen, leg) = (&rig.legs[side], &actor.legs[side], &rig.body.legs[side]);
             let points = actor.body.legs[side].points(worlds);
@@ -152,7 +152,7 @@ impl Mimic<'_> {
                 self.carry(posture, [leg.foot, ankle]);
             }
             let foot = seen.sole.place(&actor.body.legs[side], worlds);
-            let rolled = |turn: Quat| foot.level().slerp(turn, rolls[side]);
+            let rolled = |turn: Quat| foot.level().slerp(turn, roll);
             self.set(posture, &Part { node: leg.foot, axes: own.sole.axes }, rolled(foot.turn));
             if let Some((own, seen)) = own.toe.filter(|_| own.sole.bends).zip(seen.toe) {
                 self.set(posture, &own, rolled(seen.anatomy(worlds)));
