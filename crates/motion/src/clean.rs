@@ -9,6 +9,7 @@ use crate::{
     Ground, Humanoid, Progress, Take,
     feet::{Feet, set_contacts},
     low_pass, low_pass_rotations,
+    margin::Margin,
 };
 
 /// No joint moves this fast, in leg lengths a second. One that seems to is at a cut, such as follows
@@ -113,20 +114,25 @@ fn shows(document: &Document, clip: usize, edit: &Edit, take: &Take, body: &Huma
 }
 
 /// The feet's contacts, with those of `own` that are of other joints.
-fn renewed(own: &[Contact], feet: &Feet) -> Vec<Contact> {
+fn renewed(own: &[Contact], feet: &Feet, margin: Margin) -> Vec<Contact> {
     let is_other = |it: &&Contact| {
         feet.body.legs.iter().all(|leg| it.node != leg.foot && Some(it.node) != leg.toe)
     };
-    own.iter().filter(is_other).copied().chain(feet.contacts()).collect()
+    own.iter()
+        .filter(is_other)
+        .copied()
+        .chain(margin.remove_from_contacts(&feet.contacts()))
+        .collect()
 }
 
 impl Cleaning {
     /// The edit that replaces the contacts of a clip's feet with those that are detected.
     pub fn detect(&self, document: &Document, clip: usize) -> Result<Edit, String> {
         let (body, take) = (Humanoid::find(document)?, Take::of(document, clip)?);
-        let mut feet = Feet::of(document, &body, &take);
+        let margin = Margin::of(&take);
+        let mut feet = Feet::of(document, &body, &margin.add(document, &take)?);
         feet.detect(self.tolerance);
-        Ok(set_contacts(clip, &renewed(&document.clips[clip].contacts, &feet)))
+        Ok(set_contacts(clip, &renewed(&document.clips[clip].contacts, &feet, margin)))
     }
 
     /// The edits that clean a clip, and give it the contacts that were used.
@@ -139,12 +145,14 @@ impl Cleaning {
     ) -> Result<(Vec<Edit>, Cleaned), String> {
         let (body, before) = (Humanoid::find(document)?, Take::of(document, clip)?);
         progress.reach(0.2)?;
-        let (mut feet, own) = (Feet::of(document, &body, &before), &document.clips[clip].contacts);
-        let were_detected = self.detects || !feet.plant(own);
+        let margin = Margin::of(&before);
+        let mut take = margin.add(document, &before)?;
+        let (mut feet, own) = (Feet::of(document, &body, &take), &document.clips[clip].contacts);
+        let were_detected = self.detects || !feet.plant(&margin.add_to_contacts(own));
         if were_detected {
             feet.detect(self.tolerance);
         }
-        let (slide, mut take) = (feet.slide(), before.clone());
+        let slide = feet.slide();
         progress.reach(0.3)?;
         smooth(document, &body, &mut take, self.cutoff);
         progress.reach(0.6)?;
@@ -155,14 +163,16 @@ impl Cleaning {
         let way = ground.map(|ground| feet.adapt(ground)).transpose()?;
         if self.pins_feet || way.is_some() {
             feet.pose(document, &mut take);
-            feet.follow(&take);
         }
+
+        feet.follow(&take);
         if let Some(way) = way {
             feet.lift_toes(document, &mut take, |frame, point| way.height(frame, point));
         }
+        let take = margin.remove(document, take)?;
         progress.reach(0.9)?;
 
-        let contacts = if were_detected { renewed(own, &feet) } else { own.clone() };
+        let contacts = if were_detected { renewed(own, &feet, margin) } else { own.clone() };
         let (mut edits, mut place) = (vec![take.keys(clip, &before)], clip);
         if !shows(document, clip, &edits[0], &take, &body) {
             let name = Some(format!("{} cleaned", document.clip_label(clip)));

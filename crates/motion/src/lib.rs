@@ -7,6 +7,7 @@ mod filter;
 pub mod graph;
 mod ground;
 mod humanoid;
+mod margin;
 mod markers;
 mod moved;
 mod progress;

@@ -7,6 +7,8 @@ use super::{Feet, fair::Fair, quantile, runs};
 /// A joint is planted below this speed, in leg lengths a second, plus a share of the body's speed.
 const STILL: f32 = 0.3;
 const STILL_SHARE: f32 = 0.08;
+/// The speed of an ankle against its ball at which the foot is rolling.
+const ROLLING: f32 = 0.22;
 /// How far off the floor a foot still counts as on it, in leg lengths.
 pub(super) const NEAR: f32 = 0.07;
 
@@ -33,6 +35,20 @@ impl Feet<'_> {
                 velocities(&points, self.rate, 0.016)
             })
         })
+    }
+
+    /// The height of the floor: the lowest at which the lower foot dwells.
+    pub(super) fn lowest_rest(&self) -> f32 {
+        let (length, lower) =
+            (self.body.leg_length, |frame| self.bottom(0, frame).min(self.bottom(1, frame)));
+        let lows = Vec::from_iter((0..self.frames()).map(|frame| Vec3::Y * lower(frame)));
+        let each = lows.iter().zip(velocities(&lows, self.rate, 0.016));
+        let rests =
+            Vec::from_iter(each.filter(|it| it.1.y.abs() < STILL * length).map(|it| it.0.y));
+        let lowest = quantile(rests.iter().copied(), 0.05)
+            .or(quantile(lows.iter().map(|it| it.y), 0.05))
+            .unwrap_or(0.0);
+        quantile(rests.into_iter().filter(|&it| it < lowest + NEAR * length), 0.5).unwrap_or(lowest)
     }
 
     /// How the ground seems to move at each frame, going by the foot that bears the weight: not at
@@ -101,5 +117,16 @@ impl Feet<'_> {
                 planted
             })
         });
+        // A heel that has begun to rise is slow enough to pass for planted, but the ball is the pivot.
+        for ([heel, ball], [ankles, balls]) in self.planted.iter_mut().zip(&velocities) {
+            for run in runs(heel, true) {
+                let rolls = |&it: &usize| {
+                    ball[it] && ankles[it - 1].distance(balls[it - 1]) > ROLLING * length
+                };
+                let ending =
+                    (run.start + run.len().div_ceil(2)..run.end).rev().take_while(rolls).count();
+                heel[run.end - ending..run.end].fill(false);
+            }
+        }
     }
 }

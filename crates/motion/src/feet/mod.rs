@@ -88,15 +88,17 @@ impl<'a> Feet<'a> {
     pub(crate) fn of(document: &Document, body: &'a Humanoid, take: &Take) -> Self {
         let soles = body.legs.each_ref().map(|leg| Sole::new(document, body, leg, Some(take)));
         let mut feet = Self::with(body, soles, take);
-        let lowest =
-            (0..take.frames()).map(|frame| feet.bottom(0, frame).min(feet.bottom(1, frame)));
-        feet.floor = quantile(lowest, 0.25).unwrap_or(0.0);
-        // It walks in place if the ground moves further than the body does.
+        feet.floor = feet.lowest_rest();
+        // It walks in place if the ground moves further than the body does, and keeps to one way
+        // under it, which the shuffles of a dance do not.
         let (drift, travel) = (feet.drift(), contacts::velocities(&feet.centres, take.rate, 0.3));
-        let pace = |all: &[Vec3]| {
-            all.iter().map(|it| it.with_y(0.0).length()).sum::<f32>() / all.len() as f32
+        let own = |frame: usize| {
+            sole::axes(Vec3::Y, body.facing(take.worlds(frame))).conjugate() * drift[frame]
         };
-        if pace(&drift) > pace(&travel).max(0.15 * body.leg_length) {
+        let count = take.frames() as f32;
+        let pace = (0..take.frames()).map(own).sum::<Vec3>().length() / count;
+        let travel = travel.iter().map(|it| it.with_y(0.0).length()).sum::<f32>() / count;
+        if pace > travel.max(0.15 * body.leg_length) {
             feet.belt = drift;
         }
         feet
@@ -157,7 +159,7 @@ impl<'a> Feet<'a> {
                 .map(|it| self.paths[side][it].point(self.soles[side].ball * part as f32));
             Some(((to - from) * self.rate as f32 - self.belt[frame]).with_y(0.0).length())
         }));
-        speeds.iter().sum::<f32>() / speeds.len().max(1) as f32
+        speeds.iter().fold(0.0, |sum, speed| sum + speed) / speeds.len().max(1) as f32
     }
 }
 

@@ -16,6 +16,7 @@ use self::{
 use crate::{
     Humanoid, Progress, Take,
     feet::{Feet, set_contacts},
+    margin::Margin,
 };
 
 /// A clip of an actor, and the rig that is to perform it.
@@ -62,9 +63,11 @@ impl Retarget<'_> {
         let Self { motion, rig, body, .. } = *self;
         let clip = motion.clips.get(self.clip).ok_or("the motion has no such clip")?;
         let seen = Take::of(motion, self.clip)?;
+        let margin = Margin::of(&seen);
+        let seen = margin.add(motion, &seen)?;
         progress.reach(0.1)?;
         let mut steps = Feet::of(motion, self.actor, &seen);
-        if !steps.plant(&clip.contacts) {
+        if !steps.plant(&margin.add_to_contacts(&clip.contacts)) {
             steps.detect(1.0);
         }
         // A character shows how it stands by its rest pose, and a bare skeleton by its own motion.
@@ -105,10 +108,12 @@ impl Retarget<'_> {
             feet.pin();
             feet.pose(rig, &mut take);
             feet.lift_toes(rig, &mut take, |_, _| home.y);
-            feet.follow(&take);
         }
+
+        feet.follow(&take);
         progress.reach(0.95)?;
-        let (place, contacts) = (rig.clips.len(), feet.contacts());
+        let take = margin.remove(rig, take)?;
+        let (place, contacts) = (rig.clips.len(), margin.remove_from_contacts(&feet.contacts()));
         let report = Retargeted {
             frames: take.frames(),
             scale,

@@ -144,7 +144,7 @@ fn rising(document: &Document, body: &Humanoid, node: NodeId, pose: &[Affine3A])
         .clone()
         .skip_while(|it| it.0 != node)
         .map(|it| it.1 - Vec3::from(pose[node].translation));
-    let whole = || points.last().map_or(Vec3::Y, |top| top.1 - body.centre(pose));
+    let whole = || points.clone().next_back().map_or(Vec3::Y, |top| top.1 - body.centre(pose));
     bones.find(|bone| bone.length() > 0.03 * body.leg_length).unwrap_or_else(whole)
 }
 

@@ -185,6 +185,32 @@ fn a_leg_with_no_knee_still_plants_its_foot() {
 }
 
 #[test]
+fn a_cycle_is_still_a_cycle_once_retargeted_and_cleaned() {
+    let rig = retargeted(&built(BARE), JOG, &Document { clips: Vec::new(), ..built(DWARF) });
+    let edits = inbetween_motion::Cleaning::default().run(&rig, 0, None, &Progress::default());
+    for take in [last_take(&rig), last_take(&edited(&rig, &edits.unwrap().0))] {
+        let mut ends = take.worlds(0).iter().zip(take.worlds(take.frames() - 1));
+        assert!(ends.all(|(first, last)| first.abs_diff_eq(*last, 1e-3)));
+    }
+}
+
+#[test]
+fn the_floor_is_the_lowest_level_that_the_actor_walks_on() {
+    let figure = built(BARE);
+    let raised = altered(&figure, WALK, |frame, locals| {
+        locals[0].translation.y += 2.0 + 0.4 * (frame as f32 / 30.0 - 2.0).clamp(0.0, 1.0)
+    });
+    let rig = retargeted(&raised, 0, &built(Figure::ADULT));
+    let ankle = path(&last_take(&rig), node(&rig, "Foot.L"));
+    assert!(
+        (ankle[5].y - 0.08).abs() < 0.005 && (ankle[203].y - 0.48).abs() < 0.015,
+        "{} {}",
+        ankle[5],
+        ankle[203]
+    );
+}
+
+#[test]
 fn spread_arms_hang_further_out() {
     let (motion, rig) = (built(BARE), built(DWARF));
     let width = |rig: Document| {
