@@ -203,7 +203,7 @@ fn the_floor_is_the_lowest_level_that_the_actor_walks_on() {
     let rig = retargeted(&raised, 0, &built(Figure::ADULT));
     let ankle = path(&last_take(&rig), node(&rig, "Foot.L"));
     assert!(
-        (ankle[5].y - 0.08).abs() < 0.005 && (ankle[203].y - 0.48).abs() < 0.015,
+        (ankle[5].y - 0.08).abs() < 0.005 && (ankle[203].y - 0.48).abs() < 0.005,
         "{} {}",
         ankle[5],
         ankle[203]
