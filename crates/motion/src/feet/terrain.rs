@@ -73,7 +73,8 @@ impl Feet<'_> {
         let resting = |share: f32| height(0.0, share) - along * forward(share);
         let under = [0.0, 0.25, 0.5, 0.75, 1.0].map(resting);
         let top = under.into_iter().fold(f32::MIN, f32::max);
-        let in_the_way = [-0.5, -0.25, 1.25, 1.5, 1.75].map(|share| resting(share) - top);
+        let in_the_way =
+            [-0.5, -0.25, 1.25, 1.5, 1.75, 2.0, 2.25].map(|share| resting(share) - top);
         let faults = under.map(|height| top - height).into_iter().chain(in_the_way);
         Footprint {
             from: foot.ankle.with_y(self.floor),
