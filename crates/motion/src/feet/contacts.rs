@@ -121,7 +121,9 @@ impl Feet<'_> {
         for ([heel, ball], [ankles, balls]) in self.planted.iter_mut().zip(&velocities) {
             for run in runs(heel, true) {
                 let rolls = |&it: &usize| {
-                    ball[it] && ankles[it - 1].distance(balls[it - 1]) > ROLLING * length
+                    let [ankle, toe] = [ankles, balls].map(|all| all[it - 1] - drift[it]);
+                    let is_pivot = 2.0 * toe.with_y(0.0).length() < ankle.with_y(0.0).length();
+                    ball[it] && is_pivot && ankle.distance(toe) > ROLLING * length
                 };
                 let ending =
                     (run.start + run.len().div_ceil(2)..run.end).rev().take_while(rolls).count();
