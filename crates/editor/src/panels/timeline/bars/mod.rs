@@ -21,7 +21,7 @@ use crate::{
     workspace::Workspace,
 };
 
-const ROW: f32 = 21.0;
+const ROW: f32 = 22.0;
 /// How much of each end of a bar trims it.
 const EDGE: f32 = 7.0;
 /// How long a new contact lasts, in seconds.
@@ -248,6 +248,11 @@ fn paint(
         pos2(to.max(from).min(rect.right()), rect.top()),
         pos2(to.max(rect.right()), rect.bottom()),
     ];
+    for slope in
+        [[outline[0], outline[1]], [outline[2], outline[3]]].into_iter().filter(|[a, b]| a.x != b.x)
+    {
+        painter.line_segment(slope, (2.0, color.gamma_multiply(0.7)));
+    }
     painter.add(egui::Shape::convex_polygon(outline, fill.gamma_multiply(0.9), egui::Stroke::NONE));
     for &time in &shown.laps {
         painter.vline(
