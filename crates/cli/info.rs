@@ -46,6 +46,8 @@ fn summarise(args: &Args, Opened { document, notices, axes, .. }: &Opened) -> Va
             "fps": FrameRate::of(clip).0,
             "channels": clip.tracks.len(),
             "keys": clip.key_count(),
+        "strips": clip.strips.len(),
+        "constraints": clip.constraints.len(),
         })
     });
     let notices = notices.iter().map(
@@ -145,9 +147,13 @@ fn describe(
     for (index, (clip, label)) in document.clips.iter().zip(labels).enumerate() {
         let (seconds, rate, channels, keys) =
             (clip.duration(), FrameRate::of(clip), clip.tracks.len(), clip.key_count());
+        let layers = [("strips", clip.strips.len()), ("constraints", clip.constraints.len())];
+        let layers =
+            layers.iter().filter(|it| it.1 > 0).map(|(name, count)| format!(", {name}: {count}"));
+        let layers = String::from_iter(layers);
         writeln!(
             out,
-            "  {index:>3}  {label:<width$}  {seconds:>7.3} s at {rate}; channels: {channels}, keys: {keys}"
+            "  {index:>3}  {label:<width$}  {seconds:>7.3} s at {rate}; channels: {channels}, keys: {keys}{layers}"
         )?;
     }
     writeln!(out, "{:<14} {}", "notices", notices.len())?;

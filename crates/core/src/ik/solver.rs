@@ -24,8 +24,8 @@ const FORGETTING: f32 = 0.7;
 const TURN: f32 = 0.4;
 /// The last radians before a limit, over which a joint slows down.
 const CUSHION: f32 = 0.15;
-/// Of the hips, against being moved by one length.
-const SHIFT_STIFFNESS: f32 = 10.0;
+/// Of the hips, against being moved by one length along each axis. A body would rather crouch than topple.
+const SHIFT_STIFFNESS: [f32; 3] = [25.0, 6.0, 25.0];
 
 /// Limits on the rotation vector of `before⁻¹ · rotation · after⁻¹`.
 #[derive(Clone, Copy, Debug)]
@@ -311,7 +311,7 @@ impl Solve<'_> {
         for axis in (0..3).filter(|_| *shifts) {
             let first = self.entries.len();
             self.entries.extend(self.rows[..self.pulls.len()].iter().map(|row| (row + axis, 1.0)));
-            let (entries, mobility) = (first..self.entries.len(), SHIFT_STIFFNESS.recip());
+            let (entries, mobility) = (first..self.entries.len(), SHIFT_STIFFNESS[axis].recip());
             self.columns.push(Column {
                 joint: 0,
                 axis: axis + 3,

@@ -58,7 +58,10 @@ impl Session {
                 Some("Select the node, and then with Shift what it is to follow".into());
         }
         self.stop_on_a_frame();
-        let Some((clip, mut edits)) = self.clip_to_key() else { return };
+        let Some((clip, making)) = self.clip_to_key() else { return };
+        // It takes its place from the clip, so what is on screen must be keyed first.
+        let mut action = Action::new(rule.label(), making);
+        self.key_held(clip, &mut action);
         let (rate, now) = (self.playback.rate(), self.playback.frame());
         let frames = match rule {
             _ if self.playback.has_range() => Some(self.playback.range()),
@@ -84,8 +87,8 @@ impl Session {
             node: node.into(),
             settings: settings.clone(),
         };
-        edits.extend(nodes.into_iter().map(add));
-        self.perform(Action::new(rule.label(), edits));
+        action.edits.extend(nodes.into_iter().map(add));
+        self.perform(action);
     }
 
     /// Adds to the clip if that is a mix or is empty, and otherwise makes a mix that starts with it.

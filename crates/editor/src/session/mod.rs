@@ -19,7 +19,7 @@ use std::{
 
 use glam::Vec3;
 use inbetween_core::{
-    Document, Moment, NodeId, Playing, Property,
+    Clip, Document, Moment, NodeId, Playing, Property,
     edit::{Channel, Selection},
 };
 use inbetween_stage::{Focus, MotionAids, Stage};
@@ -221,8 +221,6 @@ impl Session {
         if std::mem::replace(&mut self.keys_of, self.playback.playing()) != self.playback.playing()
         {
             (self.keys, self.chosen) = Default::default();
-            // A new mix comes with its strip picked.
-            self.bar.take_if(|bar| !matches!(bar, Bar::Strip(_)));
         }
     }
 
@@ -234,6 +232,12 @@ impl Session {
             self.message = Some("The changes that were not keyed have been dropped".into());
         }
         self.follow_clip();
+        let has = |bar: &Bar, clip: &Clip| match *bar {
+            Bar::Strip(id) => clip.strips.iter().any(|it| it.id == id),
+            Bar::Constraint(id) => clip.constraints.iter().any(|it| it.id == id),
+            Bar::Contact(place) => place < clip.contacts.len(),
+        };
+        self.bar = self.bar.filter(|bar| self.clip().is_some_and(|(_, clip)| has(bar, clip)));
         if std::mem::replace(&mut self.chosen_with, self.focus.selected) != self.focus.selected {
             (self.keys, self.chosen) = Default::default();
         }

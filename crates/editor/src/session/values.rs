@@ -158,6 +158,14 @@ impl Session {
         Edit::SetKey { clip: clip.into(), address, time, value: Value::Numbers(value) }
     }
 
+    /// Adds to an action the keys of all that is held.
+    pub(crate) fn key_held(&self, clip: usize, action: &mut Action) {
+        for (&property, value) in &self.held {
+            action.edits.push(self.key_edit(clip, &(property, None, value.clone())));
+            action.held.push((property, None));
+        }
+    }
+
     pub(crate) fn stop_on_a_frame(&mut self) {
         if self.playback.is_running() {
             self.playback.go_to(self.playback.frame());

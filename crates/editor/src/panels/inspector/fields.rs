@@ -175,6 +175,9 @@ pub(crate) fn field(ui: &mut Ui, session: &mut Session, property: Property) {
                 captions(ui, place, &labels);
             }
         }
+        Property::Influence(_) => {
+            _ = explained(ui, &title, "How much it counts, from 0 to 1", contents)
+        }
         _ => _ = row(ui, &title, contents),
     });
 }

@@ -170,13 +170,28 @@ fn timing(ui: &mut Ui, frames: Unit, source: f32, own: &Strip) -> StripSettings 
 }
 
 fn strip(ui: &mut Ui, session: &mut Session, document: &Document, clip: usize, own: &Strip) {
-    ui.add_space(4.0);
+    let (mut sync, mut muted) = (None, None);
+    ui.horizontal_wrapped(|ui| {
+        sync = flag(
+            ui,
+            ("In step", "Match its feet to those of the strips that it overlaps in its layer"),
+            own.sync,
+        );
+        muted = flag(ui, ("Mute", "Keep it, but let it do nothing"), own.muted);
+        if ui.button("Delete").clicked() {
+            session.delete_bar(Bar::Strip(own.id));
+        }
+        if ui.button("Done").clicked() {
+            session.bar = None;
+        }
+    });
     let mut new = timing(
         ui,
         Unit::frames(session.playback.rate()),
         document.clips[own.source].duration() as f32,
         own,
     );
+    (new.sync, new.muted) = (sync, muted);
     field(ui, session, Property::Influence(own.id));
     let names =
         ("Blend", "An additive strip adds how it differs from its first pose to the layers below");
@@ -223,20 +238,6 @@ fn strip(ui: &mut Ui, session: &mut Session, document: &Document, clip: usize, o
         mask.or(selection.then(|| session.focus.selection().collect())).or(all.then(Vec::new))
     });
     new.mask = mask.map(|mask| mask.into_iter().map(Into::into).collect());
-    ui.horizontal_wrapped(|ui| {
-        new.sync = flag(
-            ui,
-            ("In step", "Match its feet to those of the strips that it overlaps in its layer"),
-            own.sync,
-        );
-        new.muted = flag(ui, ("Mute", "Keep it, but let it do nothing"), own.muted);
-        if ui.button("Delete").clicked() {
-            session.delete_bar(Bar::Strip(own.id));
-        }
-        if ui.button("Done").clicked() {
-            session.bar = None;
-        }
-    });
     if new != StripSettings::default() {
         session.preview(Action::new(
             "Change Strip",

@@ -97,7 +97,10 @@ impl Row {
                     .constraints
                     .iter()
                     .filter(|it| (it.node, it.rule) == (node, Rule::ALL[rule]));
-                (document.node_label(node), own.map(|it| constraint(clip, it)).collect())
+                (
+                    format!("{}: {}", document.node_label(node), Rule::ALL[rule].label()),
+                    own.map(|it| constraint(clip, it)).collect(),
+                )
             }
             Subject::Contacts(node) => {
                 let name = format!("{} contact", document.node_label(node));
