@@ -180,7 +180,7 @@ mod tests {
     fn every_label_in_the_tables_has_a_place() {
         for table in MarkerSet::ALL.map(|set| set.labels).into_iter().chain([COMMON]) {
             for (labels, place) in table.split_whitespace().filter_map(|it| it.split_once('=')) {
-                for label in labels.split(',').map(|label| label.replace('#', "2")) {
+                for label in labels.split(',').map(|label| label.replace('#', "7")) {
                     let found = ["", "R"].map(|side| look_up(table, &format!("{side}{label}")));
                     let names = [place.into(), format!("Right{place}")];
                     let is_right = |it: &Place| names.iter().any(|name| name == it.name());
