@@ -123,7 +123,7 @@ impl Calibration {
         for share in [1.0, 0.4, 0.1] {
             let tried = Self { body: reshaped(&self.body, &step, share), ..*self };
             let refit =
-                |(seen, old): (&&Seen, &Fitted)| tried.fit(seen).descend(old.pose.clone(), 8);
+                |(seen, old): (&&Seen, &Fitted)| tried.fit(seen).descend(old.pose.clone(), 8, 1e-3);
             let refitted: Vec<_> = frames.par_iter().zip(&*poses).map(refit).collect();
             let after = cost(&tried.body, &refitted);
             if after < before {

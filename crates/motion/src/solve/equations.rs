@@ -101,16 +101,19 @@ impl<'a> Equations<'a> {
         for (index, freedom) in self.freedoms.iter().enumerate().rev() {
             let (above, own) = self.rows.split_at_mut(index);
             let (own, depth) = (&mut own[0], freedom.chain.len() - 1);
-            let inverse = 1.0 / own[depth];
+            let (inverse, mut multiples) = (1.0 / own[depth], *own);
             for (level, &other) in freedom.chain[..depth].iter().enumerate().rev() {
                 let multiple = own[level] * inverse;
-                for (entry, own) in above[other][..level + 1].iter_mut().zip(&*own) {
-                    *entry -= multiple * own;
+                // Four at a time is faster, and what lands beyond the other's diagonal is never used.
+                let blocks = above[other].as_chunks_mut::<4>().0.iter_mut();
+                for (entries, own) in blocks.zip(own.as_chunks::<4>().0).take(level / 4 + 1) {
+                    *entries = std::array::from_fn(|it| entries[it] - multiple * own[it]);
                 }
                 self.right[other] -= multiple * self.right[index];
-                own[level] = multiple;
+                multiples[level] = multiple;
                 follow(multiple, index, other);
             }
+            *own = multiples;
         }
     }
 

@@ -87,16 +87,16 @@ impl<'a> Fit<'a> {
         equations
     }
 
-    /// The nearest minimum, or as near as some steps come. It stops at a step that would gain less
-    /// than a thousandth of the cost.
-    pub(super) fn descend(&self, start: Pose, steps: usize) -> Fitted {
+    /// The nearest minimum, or as near as some steps come. It stops after a step that gains less
+    /// than a share of the cost.
+    pub(super) fn descend(&self, start: Pose, steps: usize, share: f64) -> Fitted {
         let mut best = self.judge(start);
         // Far from the markers, a full step would wind the joints round.
         let mut damping = LEAST_DAMPING + 0.02 * best.cost;
         for _ in 0..steps {
             let (step, gain) = self.equations(&best, damping).solve();
             let tried = self.judge(self.body.moved(&best.pose, &step));
-            let is_done = gain < 1e-3 * best.cost + 1e-9;
+            let is_done = gain < share * best.cost + 1e-9;
             if tried.cost < best.cost {
                 (best, damping) = (tried, (0.2 * damping).max(LEAST_DAMPING));
             } else {

@@ -67,8 +67,11 @@ impl Follower {
             None => fit.afresh(),
             Some(last) => {
                 let fit = Fit { held: Some((&last.pose, &firmness)), ..fit };
-                let best =
-                    fit.descend(onward(earlier.as_ref().unwrap_or(&last.pose), &last.pose), 12);
+                let best = fit.descend(
+                    onward(earlier.as_ref().unwrap_or(&last.pose), &last.pose),
+                    12,
+                    0.02,
+                );
                 if best.cost > 2.0 * last.cost + fit.reach.powi(2) {
                     let fresh = fit.afresh();
                     if fresh.cost < 0.9 * best.cost { fresh } else { best }

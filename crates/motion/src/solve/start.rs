@@ -42,8 +42,8 @@ impl Fit<'_> {
     }
 
     fn approach(&self, start: Pose) -> Fitted {
-        let rough = Fit { reach: FAR, held: None, ..*self }.descend(start, STEPS);
-        self.descend(rough.pose, STEPS)
+        let rough = Fit { reach: FAR, held: None, ..*self }.descend(start, STEPS, 0.02);
+        self.descend(rough.pose, STEPS, 1e-3)
     }
 
     /// The same, unless a limb that fits badly fits clearly better from another start.
