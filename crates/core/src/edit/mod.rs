@@ -203,7 +203,10 @@ impl Draft<'_> {
             }
             SetConstraint { clip, id, settings } => self.set_constraint(clip, *id, settings),
             DeleteConstraint { clip, id } => self.delete_layer(clip, "constraint", *id),
-            BakeLayers { clip } => self.bake_layers(clip, false),
+            BakeLayers { clip } => {
+                let is_warped = self.document.clips[clip.clip(self.document)?].warp().is_some();
+                self.bake_layers(clip, is_warped)
+            }
             Reach { clip, time, goal } => self.reach(clip, *time, goal),
             SetLimits { node, limits } => self.set_limits(node, *limits),
             MakeLoop { clip, search, blend } => self.make_loop(clip, *search, *blend),

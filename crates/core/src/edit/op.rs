@@ -327,8 +327,8 @@ pub enum Edit {
     },
     /// Deletes a constraint, with the keys of its influence.
     DeleteConstraint { clip: Ref, id: u32 },
-    /// Replaces a clip's strips and constraints with keys that give the same motion. Its warp,
-    /// paths and stretches go with them.
+    /// Replaces a clip's strips, constraints and warp with keys that give the same motion. If it has
+    /// any of those, its paths and stretches go too.
     BakeLayers { clip: Ref },
     /// Keys the joints that bring a node to a point, by inverse kinematics.
     Reach {
