@@ -182,6 +182,7 @@ fn examples_and_completions_are_listed() {
             "twist",
             "bouncing-ball",
             "gimbal",
+            "capture",
             "cornell",
             "doorway",
             "time-of-day",
@@ -198,6 +199,7 @@ fn examples_and_completions_are_listed() {
             "ocean",
             "molecules",
             "integrators",
+            "markers",
             "empty"
         ]
     );

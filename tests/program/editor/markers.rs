@@ -5,7 +5,7 @@ use super::*;
 impl Desk {
     fn open_marker_page(&mut self, page: &str) {
         self.press(Key::Home);
-        self.click(Role::Button, "Motion");
+        self.tab("Motion");
         self.click(Role::Button, page);
     }
 

@@ -11,7 +11,7 @@
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::{Goal, Posture, rotation_vector};
-use crate::{NodeId, Transform};
+use crate::{NodeId, Transform, cholesky};
 
 const MOST_STEPS: usize = 64;
 /// A step that turns nothing by more than this many radians is the last.
@@ -145,24 +145,6 @@ struct Column {
     relaxed: f32,
 }
 
-/// Solves in place for a symmetric positive definite matrix, of which the lower half is given.
-fn cholesky(matrix: &mut [f64], right: &mut [f64]) {
-    let size = right.len();
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    for row in 0..size {
-        let (done, own) = matrix.split_at_mut(row * size);
-        for (column, other) in done.chunks(size).enumerate() {
-            own[column] = (own[column] - dot(&own[..column], other)) / other[column];
-        }
-        own[row] = (own[row] - dot(&own[..row], &own[..row])).max(1e-30).sqrt();
-        right[row] = (right[row] - dot(&own[..row], right)) / own[row];
-    }
-    for row in (0..size).rev() {
-        right[row] /= matrix[row * size + row];
-        (0..row).for_each(|column| right[column] -= matrix[row * size + column] * right[row]);
-    }
-}
-
 /// One solve, under way.
 struct Solve<'a> {
     solver: &'a Solver,
@@ -253,7 +235,7 @@ impl Solve<'_> {
     fn measure(&mut self) {
         let size = self.rows[self.pulls.len()];
         self.matrix.clear();
-        self.matrix.resize(size * size, 0.0);
+        self.matrix.resize(cholesky::start(size), 0.0);
         self.right.clear();
         for ((pull, &joint), force) in
             self.pulls.iter().zip(&self.solver.effectors).zip(&mut self.forces)
@@ -267,7 +249,7 @@ impl Solve<'_> {
                 let compliance = pull.compliance + miss.length() / pull.strength;
                 *force = force.max(miss.length() / compliance);
                 for number in miss.to_array() {
-                    self.matrix[self.right.len() * (size + 1)] = compliance.into();
+                    self.matrix[cholesky::start(self.right.len() + 1) - 1] = compliance.into();
                     self.right.push(number.into());
                 }
             }
@@ -327,19 +309,20 @@ impl Solve<'_> {
         self.place();
         self.measure();
         self.differentiate();
-        let size = self.right.len();
         for column in &self.columns {
             let entries = &self.entries[column.entries.clone()];
             for (place, &(row, own)) in entries.iter().enumerate() {
                 self.right[row] -= f64::from(own * column.relaxed);
-                let (line, scaled) =
-                    (&mut self.matrix[row * size..], f64::from(own) * f64::from(column.mobility));
+                let (line, scaled) = (
+                    &mut self.matrix[cholesky::start(row)..],
+                    f64::from(own) * f64::from(column.mobility),
+                );
                 entries[..=place]
                     .iter()
                     .for_each(|&(other, number)| line[other] += scaled * f64::from(number));
             }
         }
-        cholesky(&mut self.matrix, &mut self.right);
+        cholesky::solve(&mut self.matrix, &mut self.right);
         for (force, &row) in self.forces.iter_mut().zip(&self.rows) {
             *force = (FORGETTING * *force)
                 .max(glam::DVec3::from_slice(&self.right[row..]).length() as f32);

@@ -1,15 +1,12 @@
 //! The normal equations of a small least-squares problem, solved by Cholesky's method.
 
 use glam::DVec3;
+use inbetween_core::cholesky::{self, start};
 
 pub(super) struct Dense {
     /// The lower triangle, a row at a time.
     lower: Vec<f64>,
     right: Vec<f64>,
-}
-
-fn start(row: usize) -> usize {
-    row * (row + 1) / 2
 }
 
 impl Dense {
@@ -47,25 +44,8 @@ impl Dense {
         }
     }
 
-    pub(super) fn solve(self) -> Vec<f64> {
-        let Self { mut lower, right: mut solution } = self;
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-        for row in 0..solution.len() {
-            let (done, own) = lower.split_at_mut(start(row));
-            for column in 0..row {
-                let other = &done[start(column)..];
-                own[column] = (own[column] - dot(&own[..column], other)) / other[column];
-            }
-            own[row] = (own[row] - dot(&own[..row], own)).max(1e-18).sqrt();
-            solution[row] = (solution[row] - dot(&own[..row], &solution)) / own[row];
-        }
-        for row in (0..solution.len()).rev() {
-            let own = &lower[start(row)..];
-            solution[row] /= own[row];
-            for column in 0..row {
-                solution[column] -= own[column] * solution[row];
-            }
-        }
-        solution
+    pub(super) fn solve(mut self) -> Vec<f64> {
+        cholesky::solve(&mut self.lower, &mut self.right);
+        self.right
     }
 }

@@ -107,13 +107,10 @@ impl Motion {
         super::scrolling(ui, |ui| match self.page {
             Page::Constrain => constrain::show(ui, workspace),
             Page::Mix => self.mix.show(ui, workspace),
-
             Page::Markers => self.markers.show(ui, workspace),
             Page::Solve => self.solve.show(ui, workspace),
-
             Page::Retarget => self.retarget.show(ui, workspace),
             Page::Clean => self.clean.show(ui, workspace),
-
             Page::Graph => self.graph.show(ui, workspace),
             Page::Balance => workspace.session.iter_mut().for_each(|it| self.balance.show(ui, it)),
         });
