@@ -6,8 +6,7 @@ impl Desk {
         folder.run(&format!("example {example} -o scene.glb"));
         let mut desk = Self::start(folder, vec![folder.path("scene.glb")], 1.0);
         desk.press(Key::Home);
-        let tab = desk.harness.get_all_by_role_and_label(Role::Button, "Motion").last();
-        desk.click_at(tab.unwrap().rect().center());
+        desk.tab("Motion");
         desk.click(Role::Button, page);
         desk
     }
