@@ -84,6 +84,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     edit::save_clip(&document, Some(clip), None, output)?;
     for (index, flight) in balance.flights.iter().enumerate() {
         let fate = if chosen.contains(&index) { "corrected" } else { "left alone" };
+        if let Some(warning) = flight.warning(args.gravity).filter(|_| chosen.contains(&index)) {
+            report::notice(&args.file, format_args!("flight {}: {warning}", index + 1));
+        }
         writeln!(std::io::stdout(), "{}; {fate}", describe(index, flight))?;
     }
     Ok(())

@@ -194,6 +194,12 @@ pub(crate) fn clip(file: &Path, document: &Document, wanted: Option<&str>) -> Re
     if labels.is_empty() {
         return Err(inbetween_formats::Error::new(file, "it has no clip").into());
     }
+    if let ([first, _, ..], None) = (&labels[..], wanted) {
+        report::notice(
+            file,
+            format_args!("of its clips, \"{first}\" is used. Choose another with --clip"),
+        );
+    }
     wanted.map_or(Ok(0), |wanted| find(file, "clip", wanted, &labels))
 }
 

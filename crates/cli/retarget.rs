@@ -99,7 +99,15 @@ fn print(documents: [&Document; 2], maps: &[JointMap; 2]) -> std::io::Result<()>
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     args.output.as_deref().map(edit::check_output).transpose()?;
-    let motion = args.reading.open(&args.file)?.document;
+    let mut motion = args.reading.open(&args.file)?.document;
+    let solved =
+        inbetween_motion::solve_if_bare(&mut motion).map_err(|it| Error::new(&args.file, it))?;
+    solved.inspect(|it| {
+        crate::report::notice(
+            &args.file,
+            format_args!("a skeleton was solved from its markers: {it}"),
+        )
+    });
     let mut rig = Reading::default().open(&args.onto)?.document;
     let mut maps = [&motion, &rig].map(Humanoid::guess);
     if let Some(file) = &args.map {

@@ -136,3 +136,13 @@ fn the_example_is_repaired_and_solved() {
     fails(&folder, "solve clean.glb -o x.png", 2, "must end in");
     assert!(folder.run("bench solve --frames 60 --json").contains("\"times_real_time\""));
 }
+
+#[test]
+fn markers_go_straight_onto_a_character() {
+    let folder = Folder::new();
+    folder.run("example markers -o markers.glb");
+    folder.run("example demo -o pip.glb");
+    assert!(folder.run("retarget markers.glb --onto pip.glb -o out.glb").contains("contacts"));
+    let walked = inbetween_formats::open(&folder.path("out.glb")).unwrap().document;
+    assert!(walked.clips.len() == 5 && walked.clips[4].contacts.len() > 4);
+}

@@ -72,7 +72,7 @@ pub(super) fn run(document: &Document, solves: Option<u32>) -> Result<Outcome> {
     let (rig, solves) = (Rig::new(document), solves.unwrap_or(2000));
     let limbs = rig.skeletons().map(|top| rig.limbs(top)).max_by_key(Vec::len).unwrap_or_default();
     let (arm, hand) =
-        *limbs.iter().rev().max_by_key(|it| !rig.is_low(it.1)).context("it has no limb")?;
+        *limbs.iter().rev().max_by_key(|it| !rig.is_foot(it.1)).context("it has no limb")?;
     let pins = Vec::from_iter(limbs.iter().map(|it| it.1).filter(|&it| it != hand));
     let (reacher, mut rest) =
         (rig.reacher(hand, Chain::Body, &pins), Poser::new(document).pose().clone());

@@ -55,8 +55,8 @@ impl Default for Layout {
         };
         let columns = [
             (tabs(&[Pane::Outliner, Pane::History]), 0.17),
-            (tabs(&[Pane::Viewport]), 0.59),
-            (tabs(&[Pane::Inspector, Pane::Tools, Pane::Motion, Pane::Display, Pane::Light]), 0.24),
+            (tabs(&[Pane::Viewport]), 0.58),
+            (tabs(&[Pane::Inspector, Pane::Tools, Pane::Motion, Pane::Display, Pane::Light]), 0.25),
         ];
         let bottom = tabs(&[Pane::Timeline, Pane::Curves, Pane::Notices]);
         let mut top = Linear::new(LinearDir::Horizontal, columns.map(|(column, _)| column).into());
@@ -154,7 +154,7 @@ impl egui_tiles::Behavior<Pane> for Behavior<'_> {
     }
 
     fn tab_title_spacing(&self, _: &Visuals) -> f32 {
-        10.0
+        7.0
     }
 
     fn tab_bar_color(&self, _: &Visuals) -> Color32 {

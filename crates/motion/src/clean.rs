@@ -43,6 +43,8 @@ pub struct Cleaned {
     pub were_detected: bool,
     /// Whether it walks in place, so that planted feet keep moving as on a treadmill.
     pub is_in_place: bool,
+    /// Whether it followed the ground already, and so was not moved.
+    pub was_on_ground: bool,
     /// The mean speed of planted feet before and after, in metres a second.
     pub slides: [f32; 2],
 }
@@ -53,6 +55,7 @@ impl fmt::Display for Cleaned {
         let whose = if self.were_detected { "were detected" } else { "were in the clip" };
         let belt = if self.is_in_place { ", apart from walking in place" } else { "" };
         write!(out, "{} contacts {whose}. ", self.contacts)?;
+        out.write_str(if self.was_on_ground { "It was on that ground already. " } else { "" })?;
         write!(out, "Planted feet slid {before:.1} cm/s, and now {after:.1} cm/s{belt}")
     }
 }
@@ -157,10 +160,14 @@ impl Cleaning {
         smooth(document, &body, &mut take, self.cutoff);
         progress.reach(0.6)?;
         feet.follow(&take);
-        if self.pins_feet {
-            feet.pin();
+        // Setting it on the same ground again would count each hill twice.
+        let was_on_ground = ground.is_some_and(|ground| feet.stand_on(ground));
+        match (self.pins_feet, was_on_ground) {
+            (true, false) => feet.pin(),
+            (true, true) => feet.stop_sliding(),
+            (false, _) => {}
         }
-        let way = ground.map(|ground| feet.adapt(ground)).transpose()?;
+        let way = ground.filter(|_| !was_on_ground).map(|ground| feet.adapt(ground)).transpose()?;
         if self.pins_feet || way.is_some() {
             feet.pose(document, &mut take);
         }
@@ -185,6 +192,7 @@ impl Cleaning {
             clip: place,
             contacts: contacts.len(),
             were_detected,
+            was_on_ground,
             is_in_place: feet.belt.iter().any(|&belt| belt != Vec3::ZERO),
             slides: [slide, feet.slide()],
         };

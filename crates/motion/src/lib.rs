@@ -24,5 +24,5 @@ pub use markers::{
 };
 pub use progress::Progress;
 pub use retarget::{Retarget, Retargeted};
-pub use solve::{FittedMarker, Mapping, MarkerSet, Place, Solved, solve};
+pub use solve::{FittedMarker, Mapping, MarkerSet, Place, Solved, solve, solve_if_bare};
 pub use take::Take;

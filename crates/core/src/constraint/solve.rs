@@ -1,6 +1,6 @@
 //! Applying a clip's constraints to a pose. Nothing is kept from one time to the next.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, f32::consts::PI};
 
 use glam::{Quat, Vec3};
 
@@ -10,14 +10,18 @@ use crate::{
     ik::{Chain, Goal, Posture, Reacher, Rig, rotation_vector, swing},
 };
 
+/// How far a head turns freely, in radians.
+const NECK: f32 = 1.35;
+
 #[derive(Clone, Debug)]
 enum Means {
     /// With the places in the clip of the constraints whose nodes it must leave where they are.
     Reach(Reacher, Vec<usize>),
     /// With the joints that must clear the ground, how much lower each rests, and the skeleton's size.
     Lift(Reacher, Vec<(NodeId, f32)>, f32),
-    /// The joints that share the turn, from the top down, and the direction that looks.
-    Turn(Vec<NodeId>, Vec3),
+    /// The joints that share the turn, from the top down, the direction that looks, and how many
+    /// radians they turn by before they start to give up.
+    Turn(Vec<NodeId>, Vec3, f32),
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +43,9 @@ impl Means {
                 let mut joints =
                     Vec::from_iter(document.ancestry(own.node).take(count.saturating_add(1)));
                 joints.reverse();
-                Self::Turn(joints, own.axis.map_or(Vec3::Z, Vec3::from))
+                let has_neck = rig.is_bone_of_skin(joints[0]) && rig.hips(joints[0]) != joints[0];
+                let most = if has_neck { NECK + 0.3 * count as f32 } else { PI };
+                Self::Turn(joints, own.axis.map_or(Vec3::Z, Vec3::from), most)
             }
             Rule::AboveGround => {
                 let lower = |node: NodeId| {
@@ -75,13 +81,23 @@ impl Means {
     fn properties(&self) -> BTreeSet<Property> {
         match self {
             Self::Reach(reacher, _) | Self::Lift(reacher, ..) => reacher.properties(),
-            Self::Turn(joints, _) => joints.iter().copied().map(Property::Rotation).collect(),
+            Self::Turn(joints, ..) => joints.iter().copied().map(Property::Rotation).collect(),
         }
     }
 }
 
 fn overlap(a: &Constraint, b: &Constraint) -> bool {
     a.during.zip(b.during).is_none_or(|(x, y)| (x[0] - y[1]).max(y[0] - x[1]) <= a.ease + b.ease)
+}
+
+/// The share of a turn that a neck makes. Past `most` it goes only a little further, and it comes
+/// back to the front as the point goes round behind, where it would otherwise flip to the other side.
+fn strain(angle: f32, most: f32) -> f32 {
+    if angle > most && most < PI {
+        let eased = most + 0.2 * ((angle - most) / 0.2).tanh();
+        return eased / angle * smoothstep(2.0 * (PI - angle) / (PI - most));
+    }
+    1.0
 }
 
 /// About the vertical and then up or down, so that a head or a camera does not tilt. Near the
@@ -182,7 +198,9 @@ impl Constraints {
                         reacher.reach(posture, Goal { position, rotation, pole: None }, |_| 0.0);
                     }
                 }
-                Means::Turn(joints, axis) => {
+                Means::Turn(joints, axis, most) => {
+                    let ahead = posture.worlds[own.node].transform_vector3(*axis);
+                    let share = share * strain(ahead.angle_between(point - position), *most);
                     let turn = |posture: &Posture| {
                         level_turn(
                             posture.worlds[own.node].transform_vector3(*axis),

@@ -95,7 +95,7 @@ fn anchor(
             let ahead = posture.worlds[node].transform_vector3(own.axis.unwrap_or_default().into());
             position += ahead.normalize_or_zero() * rig.size(node).max(1.0);
         }
-        Rule::Plant if flat.unwrap_or(own.chain != Chain::Itself && rig.is_low(node)) => {
+        Rule::Plant if flat.unwrap_or(rig.is_foot(node)) => {
             let heading = Ground::under(posture.worlds[node], rig.rotation(node)).heading;
             rotation = Quat::from_rotation_y(heading as f32) * rig.rotation(node);
             let ground =
@@ -103,7 +103,7 @@ fn anchor(
             // One that is far above the ground stands on something that we have not been told of.
             let height = ground.map(|ground| ground + clearance(document, rig, node));
             position.y = height
-                .filter(|it| (it - position.y).abs() < 0.08 * rig.size(node))
+                .filter(|it| flat.is_some() || position.y - it < 0.16 * rig.size(node))
                 .unwrap_or(position.y);
         }
         _ => {}

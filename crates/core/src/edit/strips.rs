@@ -33,14 +33,15 @@ pub struct StripSettings {
     /// It moves only these nodes and what is below them. With none, it moves all.
     pub mask: Option<Vec<Ref>>,
     pub root_motion: Option<RootMotion>,
-    /// It keeps in step with the strips that it overlaps. Its start moves to the nearest time when
+    /// It keeps in step with the strips that it overlaps. Its offset moves to the nearest at which
     /// their feet agree.
     pub sync: Option<bool>,
     pub muted: Option<bool>,
 }
 
-/// The start, near its own, at which a strip is in step with the one that it starts in.
-fn start_in_step(document: &Document, strips: &[Strip], own: &Strip) -> Option<f32> {
+/// The offset and the length with which a strip starts in step with the one that it starts in. A
+/// cycle starts at another point of itself, and any other clip is trimmed, or let out, by under a stride.
+fn in_step(document: &Document, strips: &[Strip], own: &Strip) -> Option<(f32, f32)> {
     let covers = |it: &&Strip| {
         it.id != own.id
             && it.layer == own.layer
@@ -50,15 +51,16 @@ fn start_in_step(document: &Document, strips: &[Strip], own: &Strip) -> Option<f
     };
     let (rig, leader) = (Rig::new(document), strips.iter().find(covers)?);
     let [theirs, ours] = [leader, own].map(|strip| Gait::of(document, &rig, strip));
-    let (theirs, progress) = (theirs?, leader.progress(own.start.into()));
-    let phase = theirs.phase(progress);
-    let ahead = (ours?.phase(own.offset.into()) - phase).rem_euclid(1.0);
-    let start =
-        |by: f64| own.start + (theirs.progress(phase + by) - progress) as f32 / leader.speed;
-    // Half of the overlap that was asked for must be left to blend in.
-    let fits = |start: &f32| leader.start < *start && *start < own.start.midpoint(leader.end());
-    let starts = [ahead, ahead - 1.0].map(start).into_iter().filter(fits);
-    starts.min_by(|a, b| (a - own.start).abs().total_cmp(&(b - own.start).abs()))
+    let (theirs, ours) = (theirs?.phase(leader.progress(own.start.into())), ours?);
+    let nearest = theirs + (ours.phase(own.offset.into()) - theirs).round();
+    if ours.can_repeat() {
+        return Some(((ours.progress(nearest) as f32).rem_euclid(own.span()), own.length));
+    }
+    let offset = (0..2)
+        .map(|later| ours.progress(nearest + f64::from(later)) as f32)
+        .find(|&it| it >= 0.0)?;
+    let length = own.length - (offset - own.offset) / own.speed;
+    (own.start + length > leader.end().min(own.end() - Strip::SHORTEST)).then_some((offset, length))
 }
 
 impl Clip {
@@ -195,8 +197,8 @@ impl Draft<'_> {
         });
         strip.check(self.document)?;
         if strip.sync && (settings.sync.is_some() || settings.start.is_some()) {
-            strip.start = start_in_step(self.document, &self.document.clips[clip].strips, &strip)
-                .unwrap_or(strip.start);
+            let stepped = in_step(self.document, &self.document.clips[clip].strips, &strip);
+            (strip.offset, strip.length) = stepped.unwrap_or((strip.offset, strip.length));
         }
         strip.check(self.document).map(|()| strip)
     }

@@ -118,6 +118,10 @@ impl<'a> Rig<'a> {
         is_bone(&self.document.nodes[node], self.is_joint[node], self.is_joint[self.tops[node]])
     }
 
+    pub(crate) fn is_bone_of_skin(&self, node: NodeId) -> bool {
+        self.is_joint[node]
+    }
+
     pub(super) fn top(&self, node: NodeId) -> NodeId {
         self.tops[node]
     }
@@ -127,7 +131,7 @@ impl<'a> Rig<'a> {
     }
 
     /// Whether a node is in the lowest fifth of its skeleton.
-    pub fn is_low(&self, node: NodeId) -> bool {
+    pub(crate) fn is_low(&self, node: NodeId) -> bool {
         let bounds = &self.bounds[self.tops[node]];
         self.position(node).y < bounds.min.y + 0.2 * (bounds.max.y - bounds.min.y)
     }
@@ -209,10 +213,21 @@ impl<'a> Rig<'a> {
         all.iter().filter_map(|&it| self.bent_by(it)).map(|limb| (limb, grip(&limb))).collect()
     }
 
+    /// Whether a node is at the end of a leg, or below it. A long arm may hang low, but not as low as those.
+    pub fn is_foot(&self, node: NodeId) -> bool {
+        let Some(limb) = self.follower(node).and_then(|limb| self.bent_by(limb.middle)) else {
+            return false;
+        };
+        let others = self.all_limbs().iter().filter(|other| self.are_kin(other.end, node));
+        let lowest = others.map(|other| self.position(other.end).y).fold(f32::MAX, f32::min);
+        let Aabb { min, max } = self.bounds[self.tops[node]];
+        self.is_low(limb.end) && self.position(limb.end).y < lowest + 0.12 * (max.y - min.y)
+    }
+
     /// The ankles of a node's skeleton, from its left to its right.
     pub fn feet(&self, node: NodeId) -> Vec<NodeId> {
         let mut feet = Vec::from_iter(
-            self.limbs(node).into_iter().map(|it| it.1).filter(|&it| self.is_low(it)),
+            self.limbs(node).into_iter().map(|it| it.1).filter(|&it| self.is_foot(it)),
         );
         let side = |foot: &NodeId| self.position(*foot).dot(self.forward().cross(Vec3::Y));
         feet.sort_by(|a, b| side(a).total_cmp(&side(b)));

@@ -22,7 +22,7 @@ fn feet(document: &Document, rig: &Rig, strip: &Strip) -> Option<[NodeId; 2]> {
     let turned = document.clips[strip.source].tracks.iter().map(|track| track.property);
     let mut knees =
         turned.filter(|it| matches!(it, Property::Rotation(_))).filter_map(Property::node);
-    let knee = knees.find(|&node| rig.bent_by(node).is_some_and(|limb| rig.is_low(limb.end)))?;
+    let knee = knees.find(|&node| rig.bent_by(node).is_some_and(|limb| rig.is_foot(limb.end)))?;
     let feet = rig.feet(knee);
     // Of four legs, it takes the pair at one end.
     let ahead =
@@ -54,8 +54,12 @@ impl Gait {
         if stride < 0.03 * f64::from(rig.size(feet(document, rig, strip)?[0])) {
             return None;
         }
-        // One that repeats is read three times over, and its middle lap is kept.
-        let laps = if strip.repeats() { 3 } else { 1 };
+        // One that repeats, or that could, is read three times over, and its middle lap is kept.
+        let [first, second, before, last] =
+            [0, 1, leads.len() - 2, leads.len() - 1].map(|it| leads[it]);
+        let is_cycle = (first - last).abs() < 0.002 * stride
+            && (second - first - last + before).abs() < 0.03 * stride;
+        let laps = if strip.repeats() || is_cycle { 3 } else { 1 };
         if laps > 1 {
             leads = leads[..leads.len() - 1].repeat(laps);
         }
@@ -75,6 +79,10 @@ impl Gait {
         let in_lap = passings.iter().filter(|it| (span..2.0 * span).contains(&it[0])).count();
         let lap = (laps > 1).then_some([span, (in_lap as f64 / 2.0).round()]);
         (passings.len() > 1 && lap.is_none_or(|lap| lap[1] > 0.0)).then_some(Self { passings, lap })
+    }
+
+    pub(crate) fn can_repeat(&self) -> bool {
+        self.lap.is_some()
     }
 
     pub(crate) fn phase(&self, progress: f64) -> f64 {

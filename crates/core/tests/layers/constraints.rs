@@ -152,3 +152,19 @@ fn baking_keeps_the_motion_between_frames_too() {
         assert!(miss < 0.001, "{miss}");
     }
 }
+
+#[test]
+fn a_head_gives_up_on_what_goes_round_behind_it() {
+    let mut figure = Figure::new(Some(8));
+    figure
+        .clip("Spin", 4.0, |time| (vec![("Hips", Quat::from_rotation_y(1.57 * time))], Vec3::ZERO));
+    figure.edit(json!({"op": "add-constraint", "clip": 0, "rule": "look-at", "node": "Head", "position": [0, 1.6, 3]}));
+    let (head, rest) = (figure.node("Head"), figure.rest());
+    let turns = Vec::from_iter(
+        figure.poses("Spin", times(0.0, 4.0, 60.0)).iter().map(|it| it.locals[head].rotation),
+    );
+    let most =
+        turns.iter().map(|it| it.angle_between(rest.locals[head].rotation)).fold(0.0, f32::max);
+    assert!((1.4..1.56).contains(&most), "{most}");
+    assert!(turns.windows(2).all(|it| it[0].angle_between(it[1]) < 0.1));
+}

@@ -79,6 +79,7 @@ fn strips_in_step_keep_their_stride_through_a_blend() {
             &[json!({"source": "Walk"}), json!({"source": "Jog", "start": start, "sync": sync})],
         );
         let strips = &figure.0.clips[3].strips;
+        assert_eq!(strips[1].start, start);
         let middle = strips[1].start.midpoint(strips[0].end());
         let feet = figure.track("Mix", "FootL", times(0.0, strips[1].end(), 60.0));
         let leads = leads(&figure, times(middle - 0.22, middle + 0.22, 200.0));

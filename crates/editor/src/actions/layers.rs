@@ -31,14 +31,24 @@ impl Session {
         if let Some(rule) = RULES.iter().position(|&it| it == command) {
             return self.constrain(Rule::ALL[rule]);
         }
-        let Some(clip) = self.clip().map(|(clip, _)| clip.into()) else { return };
+        let Some((index, own)) = self.clip() else { return };
+        // Root motion is taken from keys, so a mix keeps its strips and a copy is baked.
+        let copy = (own.is_layered() && command != BakeLayers)
+            .then(|| Edit::DuplicateClip { clip: index.into(), name: None });
+        let clip = if copy.is_some() { self.stage.document().clips.len() } else { index }.into();
         let edit = match command {
             BakeLayers => Edit::BakeLayers { clip },
             RemoveRootMotion => Edit::RemoveRootMotion { clip },
             ExtractRootMotion => Edit::ExtractRootMotion { clip, node: None },
             _ => return,
         };
-        self.edit(command.label(), edit);
+        if copy.is_some() {
+            self.message = Some(format!(
+                "{} works on keys, so it is done on a baked copy of the clip",
+                command.label()
+            ));
+        }
+        self.perform(Action::new(command.label(), copy.into_iter().chain([edit])));
     }
 
     /// With two nodes selected, the later is the target. It holds over the range that plays, if one

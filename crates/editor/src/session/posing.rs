@@ -67,7 +67,7 @@ impl Session {
             let ends = limbs.iter().flat_map(|&(limb, end)| {
                 [
                     (limb.middle, Grip::Middle),
-                    (end, if rig.is_low(end) { Grip::Foot } else { Grip::End }),
+                    (end, if rig.is_foot(end) { Grip::Foot } else { Grip::End }),
                 ]
             });
             (top, ends.chain(hips).collect())
@@ -131,7 +131,7 @@ impl Session {
         };
         Dragging {
             subjects: reacher.properties().into_iter().filter_map(subject).collect(),
-            keeps_turn: swung.is_some() || rig.is_low(node) && !rig.feet(node).is_empty(),
+            keeps_turn: swung.is_some() || rig.is_foot(node),
             pose: self.stage.pose().clone(),
             node,
             reacher,

@@ -65,7 +65,10 @@ impl Balance {
             }
         }
         // Strips and constraints would otherwise act again on keys that already hold them.
-        Ok(vec![Edit::BakeLayers { clip: self.clip.into() }, take.keys(self.clip, &before)])
+        let own = &document.clips[self.clip];
+        let baking = (own.is_layered() || own.warp().is_some())
+            .then(|| Edit::BakeLayers { clip: self.clip.into() });
+        Ok(baking.into_iter().chain([take.keys(self.clip, &before)]).collect())
     }
 
     /// Turns the whole body about its centre of mass, and shifts it.

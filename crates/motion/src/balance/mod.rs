@@ -57,6 +57,21 @@ pub struct Flight {
     arc: Arc,
 }
 
+impl Flight {
+    /// What to know before correcting one that falls far faster than things do.
+    pub fn warning(&self, gravity: f32) -> Option<String> {
+        let times = self.fall / gravity;
+        (times > 1.5 && times.is_finite()).then(|| {
+            format!(
+                "correcting it leaves {:.0}% of its height. To keep it all, make it {:.1} times as long, or set gravity to {:.0}",
+                100.0 / times,
+                times.sqrt(),
+                self.fall
+            )
+        })
+    }
+}
+
 impl std::fmt::Display for Flight {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (Self { fall, miss, .. }, twist) = (self, self.twist.to_degrees());

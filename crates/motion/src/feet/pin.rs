@@ -112,12 +112,17 @@ impl Feet<'_> {
         }
     }
 
-    /// Changes the feet's paths so that they are still wherever they are planted.
+    /// Changes the feet's paths so that they are still, and level, wherever they are planted.
     pub(crate) fn pin(&mut self) {
+        self.stop_sliding();
+        (0..2).for_each(|side| self.hold_height(side));
+    }
+
+    /// The same, but leaving their heights alone.
+    pub(crate) fn stop_sliding(&mut self) {
         for side in 0..2 {
             self.hold_heading(side);
             self.hold_place(side);
-            self.hold_height(side);
         }
     }
 }

@@ -153,6 +153,28 @@ impl Feet<'_> {
             .for_each(|(foot, lift)| foot.ankle.y += lift);
     }
 
+    /// Whether the planted feet follow the ground already, far better than they do a level floor.
+    pub(crate) fn stand_on(&self, ground: &Ground) -> bool {
+        let (mut off_ground, mut off_floor) = (0.0, 0.0);
+        for side in 0..2 {
+            let planted =
+                self.paths[side].iter().zip(self.down(side)).filter(|(_, is_down)| *is_down);
+            for (foot, _) in planted {
+                let [heel, ball] = self.soles[side].treads(foot);
+                let above = |point: Vec3| {
+                    let height =
+                        ground.height(point + Vec3::Y * HIGHEST_STEP * self.body.leg_length)?;
+                    Some((point.y - height).abs())
+                };
+                if let Some((under_heel, under_ball)) = above(heel).zip(above(ball)) {
+                    off_ground += under_heel.min(under_ball);
+                    off_floor += (heel.y.min(ball.y) - self.floor).abs();
+                }
+            }
+        }
+        off_ground < 0.3 * off_floor
+    }
+
     /// Changes the paths of the feet and the hips to suit the ground.
     pub(crate) fn adapt<'g>(&mut self, ground: &'g Ground) -> Result<Way<'g>, String> {
         let way = self.way(ground)?;

@@ -105,6 +105,22 @@ impl std::fmt::Display for Solved {
     }
 }
 
+/// Gives a capture that has markers and no skeleton one, solved from its first clip in the usual way.
+pub fn solve_if_bare(document: &mut Document) -> Result<Option<Solved>, String> {
+    if !document.skins.is_empty()
+        || document.clips.is_empty()
+        || Markers::nodes_of(document, 0).is_empty()
+    {
+        return Ok(None);
+    }
+    let (edits, solved) =
+        solve(document, 0, &Mapping::default(), &Progress::default()).map_err(|cause| {
+            format!("it has only markers, and no skeleton could be solved from them: {cause}")
+        })?;
+    document.apply(&edits, &mut Default::default()).map_err(|refusal| refusal.cause)?;
+    Ok(Some(solved))
+}
+
 /// Adds a skeleton that follows a clip's markers, keyed in the same clip.
 pub fn solve(
     document: &Document,

@@ -209,6 +209,26 @@ fn feet_lie_on_slopes_and_steps_and_never_pass_through_them() {
 }
 
 #[test]
+fn a_walk_that_is_on_the_ground_already_is_not_lifted_again() {
+    let figure = built(Figure::ADULT);
+    for ground in [
+        strips(|z| 0.25 * z, None),
+        strips(|z| 0.12 * (1.5 * z).sin(), None),
+        strips(|z| 0.12 * (z / 0.6).floor(), Some(0.6)),
+    ] {
+        let (once, first) = cleaned(&figure, Some(&ground));
+        let (twice, second) = cleaned(&once, Some(&ground));
+        assert!(!first.was_on_ground && second.was_on_ground);
+        let ([once, twice], foot) =
+            ([once, twice].map(|it| Take::of(&it, WALK).unwrap()), node(&figure, "Foot.L"));
+        let moved = (0..once.frames())
+            .map(|it| (once.position(it, foot).y - twice.position(it, foot).y).abs());
+        let moved = moved.fold(0.0, f32::max);
+        assert!(moved < 0.015, "{moved}");
+    }
+}
+
+#[test]
 fn ground_that_is_elsewhere_or_upright_is_refused() {
     let far = Ground::new(vec![[Vec3::ZERO, Vec3::X, Vec3::Z].map(|it| it + 50.0)]).unwrap();
     let refusal = Cleaning::default().run(&built(BARE), 0, Some(&far), &Progress::default());

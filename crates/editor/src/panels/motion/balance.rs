@@ -75,12 +75,6 @@ impl BalancePage {
         if self.listed.is_none() || self.trial.base().is_none() {
             self.listed = Some((clip, balance.clone()));
         }
-        let mass = self.mass;
-        plot(ui, session, &balance, "Centre of mass", "m", &[1], |it| it.centre);
-        plot(ui, session, &balance, "Linear momentum", "kg m/s", &[0, 1, 2], |it| it.linear * mass);
-        plot(ui, session, &balance, "Angular momentum", "kg m²/s", &[0, 1, 2], |it| {
-            it.angular * mass
-        });
         self.flights(ui, session, clip, is_new && self.is_reweighed);
         self.is_reweighed &= !is_new;
         ui.add_space(6.0);
@@ -90,11 +84,20 @@ impl BalancePage {
             .on_hover_text("In m/s²")
             .changed();
         (self.mass, self.gravity) = (self.mass.clamp(1e-3, 1e6), self.gravity.clamp(0.0, 1e3));
+        let mass = self.mass;
+        plot(ui, session, &balance, "Centre of mass", "m", &[1], |it| it.centre);
+        plot(ui, session, &balance, "Linear momentum", "kg m/s", &[0, 1, 2], |it| it.linear * mass);
+        plot(ui, session, &balance, "Angular momentum", "kg m²/s", &[0, 1, 2], |it| {
+            it.angular * mass
+        });
     }
 
     fn flights(&mut self, ui: &mut Ui, session: &mut Session, clip: usize, mut changed: bool) {
         let Some((_, listed)) = &self.listed else { return };
-        section(ui, "Flights");
+        section(
+            ui,
+            if self.trial.base().is_some() { "Flights, before the correction" } else { "Flights" },
+        );
         if listed.flights.is_empty() {
             ui.weak("The body never leaves the ground and lands again.");
             return;
@@ -111,6 +114,13 @@ impl BalancePage {
                     changed = true;
                 }
                 ui.label(RichText::new(format!("It {flight}")).small().color(theme::DIM));
+                if let Some(warning) = flight.warning(self.gravity).filter(|_| is_ticked) {
+                    ui.label(
+                        RichText::new(crate::widgets::capitalised(&warning))
+                            .small()
+                            .color(theme::WARNING),
+                    );
+                }
                 chosen.extend(is_ticked.then_some(index));
             }
         });

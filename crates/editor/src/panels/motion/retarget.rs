@@ -49,15 +49,17 @@ pub(super) struct RetargetPage {
 fn load(file: Option<PathBuf>) -> Result<Source, String> {
     let example = inbetween_assets::CAPTURE;
     let opened = file.as_deref().map_or_else(|| example.open(), inbetween_formats::open);
-    let opened = opened.map_err(|error| error.to_string())?;
+    let mut opened = opened.map_err(|error| error.to_string())?;
     let name = file.as_deref().map_or(format!("The {} example", example.name), file_name);
     if opened.document.clips.is_empty() {
         return Err(format!("{name} has no clip"));
     }
-    let (found, notices) = (
-        Humanoid::guess(&opened.document),
-        opened.notices.iter().map(ToString::to_string).collect(),
-    );
+    let solved = inbetween_motion::solve_if_bare(&mut opened.document)
+        .map_err(|cause| format!("{name}: {cause}"))?;
+    let solved = solved.map(|it| format!("a skeleton was solved from its markers: {it}"));
+    let notices =
+        solved.into_iter().chain(opened.notices.iter().map(ToString::to_string)).collect();
+    let found = Humanoid::guess(&opened.document);
     Ok(Source { name, document: opened.document.into(), found, notices })
 }
 

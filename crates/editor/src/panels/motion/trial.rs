@@ -86,7 +86,7 @@ impl<R: Send + 'static> Trial<R> {
                 && history.state_after(base.done) == base.state
                 && history.steps()[base.done].name == name
         });
-        if !is_shown && self.running.is_none() {
+        if !is_shown && self.running.is_none() && session.editing.working.is_none() {
             self.base = None;
         }
         self.is_outdated = self.base.is_some() && (self.is_outdated || changed);
@@ -101,12 +101,13 @@ impl<R: Send + 'static> Trial<R> {
                 ui.add(egui::ProgressBar::new(share).desired_height(6.0));
                 ui.ctx().request_repaint_after_secs(0.1);
             } else if let Some(base) = &self.base {
-                if ui.button("Discard").clicked() {
-                    session.travel(base.done);
-                    (self.base, self.report) = (None, None);
-                }
-                if ui.add(egui::Button::new("Keep").selected(true)).clicked() {
+                let (done, keep) = (base.done, egui::Button::new("Keep").selected(true));
+                if ui.add(keep).clicked() {
                     self.base = None;
+                }
+                if ui.button("Discard").clicked() {
+                    session.travel(done);
+                    (self.base, self.report) = (None, None);
                 }
                 ui.weak("Play it, or try other settings");
             } else {

@@ -4,7 +4,7 @@ mod dragging;
 mod rows;
 
 use egui::{Color32, CursorIcon, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
-use inbetween_core::{Clip, Contact};
+use inbetween_core::{Clip, Contact, Property};
 
 use self::{
     dragging::Grasp,
@@ -205,6 +205,11 @@ fn bar(
         (session.bar, session.keys) = (Some(shown.bar), Default::default());
     }
     if response.clicked() {
+        if let Bar::Strip(id) | Bar::Constraint(id) = shown.bar {
+            // The curve editor then shows its influence.
+            let keyed = clip.track(Property::Influence(id)).into_iter();
+            session.chosen = keyed.flat_map(|track| track.channels()).collect();
+        }
         workspace.wanted_page = match shown.bar {
             Bar::Strip(_) => Some(Page::Mix),
             Bar::Constraint(_) => Some(Page::Constrain),
