@@ -91,6 +91,9 @@ impl<R: Send + 'static> Trial<R> {
         }
         self.is_outdated = self.base.is_some() && (self.is_outdated || changed);
         let mut starts = self.is_outdated && !ui.input(|input| input.pointer.any_down());
+        if !starts {
+            self.collect(ui.ctx(), session, name, is_shown);
+        }
         ui.add_space(6.0);
         ui.horizontal(|ui| {
             if let Some(running) = &self.running {
@@ -117,8 +120,6 @@ impl<R: Send + 'static> Trial<R> {
         });
         if starts {
             self.start(ui.ctx(), session, tool(session));
-        } else {
-            self.collect(ui.ctx(), session, name, is_shown);
         }
         if let Some(problem) = &self.problem {
             ui.label(RichText::new(crate::widgets::capitalised(problem)).color(theme::WARNING));
@@ -174,7 +175,7 @@ impl<R: Send + 'static> Trial<R> {
                 session.perform(Action::new(name, edits));
                 self.report = Some(report);
             }
-            Err(cause) => (self.problem, self.report) = (Some(cause), None),
+            Err(cause) => (self.problem, self.report, self.base) = (Some(cause), None, None),
         }
     }
 }
