@@ -34,13 +34,21 @@ impl Rig<'_> {
         letters.map(|letter| letter.to_ascii_lowercase()).collect()
     }
 
+    /// Whether a joint's name has one of some words, other than in a prefix that the whole skeleton has,
+    /// as "Troll:" or "Shinobi_".
+    fn is_called(&self, node: NodeId, words: &[&str]) -> bool {
+        let [name, top] = [node, self.top(node)].map(|it| self.plain_name(it));
+        let shared = name.bytes().zip(top.bytes()).take_while(|(a, b)| a == b).count();
+        words.iter().any(|word| name.match_indices(word).any(|(at, _)| at + word.len() > shared))
+    }
+
     /// Whether a joint only spreads a twist along a bone, or is a control, as its name tells.
     fn is_helper(&self, node: NodeId) -> bool {
         let name = self.plain_name(node);
         // Rigify splits "DEF-thigh.L" into itself and "DEF-thigh.L.001".
         let is_half =
             |parent: NodeId| name.starts_with("def") && name == self.plain_name(parent) + "001";
-        ["twist", "roll", "ctrl", "control"].iter().any(|word| name.contains(word))
+        self.is_called(node, &["twist", "roll", "ctrl", "control"])
             || self.document.nodes[node].parent.is_some_and(is_half)
     }
 
@@ -63,7 +71,7 @@ impl Rig<'_> {
         let (run, size) = (self.run(first), self.size(first));
         let scored = |(place, &joints): (usize, &[NodeId; 3])| {
             let lengths = [0, 1].map(|bone| self.distance(joints[bone], joints[bone + 1]));
-            let is_named = MIDDLES.iter().any(|word| self.plain_name(joints[1]).contains(word));
+            let is_named = self.is_called(joints[1], &MIDDLES);
             let aside = (self.position(joints[0]) - self.position(fork)).with_y(0.0).length();
             let is_collar = aside < COLLAR * size && !self.is_low(run[run.len() - 1]);
             let is_trunk = !is_named && joints[..2].iter().any(|&joint| self.is_fork(joint));

@@ -48,10 +48,10 @@ impl Timed {
         let (time, start) = (time as f32, self.strip.start);
         let ramp =
             |inside: f32, fade: f32| if fade > 0.0 { smoothstep(inside / fade) } else { 1.0 };
-        let counts = self.extent[0] <= time && time < self.extent[1];
-        f32::from(counts)
-            * ramp(time - start, self.fades[0])
-            * ramp(self.strip.end() - time, self.fades[1])
+        if !(self.extent[0]..self.extent[1]).contains(&time) {
+            return 0.0;
+        }
+        ramp(time - start, self.fades[0]) * ramp(self.strip.end() - time, self.fades[1])
     }
 
     /// Its repeats so far, and how far into its range it is.
@@ -63,6 +63,16 @@ impl Timed {
             + (at((place as usize).saturating_add(1)) - at(place as usize)) * place.fract();
         self.strip.lap(self.strip.progress(time) + drift)
     }
+}
+
+/// Something for each strip, worked out once for all those that play the same part of a clip.
+fn once_each<T: Clone>(strips: &[Timed], work: impl Fn(&Strip) -> T) -> Vec<T> {
+    let mut known = std::collections::HashMap::new();
+    let find = |Timed { strip, .. }: &Timed| {
+        let part = (strip.source, strip.range.map(f32::to_bits), strip.repeats());
+        known.entry(part).or_insert_with(|| work(strip)).clone()
+    };
+    strips.iter().map(find).collect()
 }
 
 impl Layer {
@@ -83,20 +93,15 @@ impl Layer {
             (end / step).ceil() as usize,
         );
         if strips.iter().any(|strip| strip.sync) {
-            let gaits =
-                Vec::from_iter(layer.strips.iter().map(|it| Gait::of(document, rig, &it.strip)));
+            let gaits = once_each(&layer.strips, |strip| Gait::of(document, rig, strip));
             layer.keep_in_step(clip, &gaits, steps);
         }
         if let Some(traveller) = &layer.traveller {
-            for Timed { strip, way, .. } in &mut layer.strips {
-                *way = Some(traveller.way(
-                    document,
-                    rig,
-                    &document.clips[strip.source],
-                    strip.range,
-                    false,
-                ));
-            }
+            let way = |strip: &Strip| {
+                traveller.way(document, rig, &document.clips[strip.source], strip.range, false)
+            };
+            let ways = once_each(&layer.strips, way);
+            layer.strips.iter_mut().zip(ways).for_each(|(it, way)| it.way = Some(way));
             let first = &layer.strips[0];
             layer.path.extend(first.way.iter().map(|way| way.after(first.lap(0.0, step))));
             for done in 0..steps {

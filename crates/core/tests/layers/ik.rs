@@ -45,6 +45,13 @@ fn limbs_are_found_whatever_the_axes() {
 }
 
 #[test]
+fn a_prefix_that_every_joint_has_says_nothing() {
+    let mut figure = Figure::new(None);
+    figure.0.nodes.iter_mut().for_each(|node| node.name.insert_str(0, "Troll:"));
+    assert_eq!(Rig::new(&figure.0).limbs(0).len(), 4);
+}
+
+#[test]
 fn two_bones_reach_any_point_in_range_with_the_elbow_at_the_pole() {
     let mut random = fastrand::Rng::with_seed(3);
     for seed in 0..40 {
