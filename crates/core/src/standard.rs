@@ -226,10 +226,13 @@ impl Scale {
 
     /// The size in the units that a node's translation is in.
     fn in_parent_of(&self, document: &Document, node: usize) -> f32 {
-        let parent =
-            document.nodes[node].parent.map(|parent| self.poser.pose().worlds[parent].matrix3);
-        let unit =
-            parent.map(|by| by.x_axis.length().max(by.y_axis.length()).max(by.z_axis.length()));
-        self.size / unit.filter(|unit| unit.is_normal()).unwrap_or(1.0)
+        self.size / translation_unit(document, &self.poser.pose().worlds, node)
     }
+}
+
+/// The metres in a unit of a node's translation, in some pose.
+pub(crate) fn translation_unit(document: &Document, worlds: &[glam::Affine3A], node: usize) -> f32 {
+    let parent = document.nodes[node].parent.map(|parent| worlds[parent].matrix3);
+    let unit = parent.map(|by| by.x_axis.length().max(by.y_axis.length()).max(by.z_axis.length()));
+    unit.filter(|unit| unit.is_normal()).unwrap_or(1.0)
 }

@@ -6,10 +6,7 @@ use glam::Vec3;
 use inbetween_core::{Contact, Document, Moment, NodeId, Playing, Poser, Transform, edit::Edit};
 
 use crate::{
-    Ground, Humanoid, Progress, Take,
-    feet::{Feet, set_contacts},
-    low_pass, low_pass_rotations,
-    margin::Margin,
+    Ground, Humanoid, Progress, Take, feet::Feet, low_pass, low_pass_rotations, margin::Margin,
 };
 
 /// No joint moves this fast, in leg lengths a second. One that seems to is at a cut, such as follows
@@ -135,7 +132,7 @@ impl Cleaning {
         let margin = Margin::of(&take);
         let mut feet = Feet::of(document, &body, &margin.add(document, &take)?);
         feet.detect(self.tolerance);
-        Ok(set_contacts(clip, &renewed(&document.clips[clip].contacts, &feet, margin)))
+        Ok(Edit::set_contacts(clip, &renewed(&document.clips[clip].contacts, &feet, margin)))
     }
 
     /// The edits that clean a clip, and give it the contacts that were used.
@@ -187,7 +184,7 @@ impl Cleaning {
             let keys = take.keys(place, &Take::at_rest(document, take.rate, 1)?);
             edits = vec![Edit::NewClip { name, rate: Some(take.rate) }, keys];
         }
-        edits.push(set_contacts(place, &contacts));
+        edits.push(Edit::set_contacts(place, &contacts));
         let report = Cleaned {
             clip: place,
             contacts: contacts.len(),

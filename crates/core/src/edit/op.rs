@@ -372,6 +372,12 @@ pub(super) fn given<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
 }
 
 impl Edit {
+    /// The edit that gives a clip these contacts.
+    pub fn set_contacts(clip: usize, contacts: &[Contact]) -> Self {
+        let named = |&Contact { node, from, to }: &Contact| Contact { node: node.into(), from, to };
+        Self::SetContacts { clip: clip.into(), contacts: contacts.iter().map(named).collect() }
+    }
+
     /// Whether it may take long enough that a window should not wait for it.
     pub fn is_slow(&self) -> bool {
         matches!(

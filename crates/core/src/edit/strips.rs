@@ -64,7 +64,8 @@ fn in_step(document: &Document, strips: &[Strip], own: &Strip) -> Option<(f32, f
 }
 
 impl Clip {
-    pub(super) fn next_id(&self) -> Outcome<u32> {
+    /// The id that a new strip or constraint gets.
+    pub fn next_id(&self) -> Result<u32, String> {
         self.layer_ids()
             .max()
             .unwrap_or(0)

@@ -39,14 +39,9 @@ impl<'a> Posture<'a> {
         }
     }
 
-    /// A rotation of the world, as the same in the frame of a node's parent.
-    pub fn in_parent(&self, node: NodeId, turn: Quat) -> Quat {
-        in_frame(self.parent_world(node).matrix3, turn)
-    }
-
     /// Turns a node about its origin by a rotation of the world.
     pub fn turn(&mut self, node: NodeId, turn: Quat) {
-        let rotation = self.in_parent(node, turn) * self.locals[node].rotation;
+        let rotation = in_frame(self.parent_world(node).matrix3, turn) * self.locals[node].rotation;
         self.locals[node].rotation = rotation.normalize();
         self.refresh(node);
     }

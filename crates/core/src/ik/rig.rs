@@ -95,10 +95,7 @@ impl<'a> Rig<'a> {
 
     /// The metres in a unit of a node's translation.
     pub(crate) fn unit(&self, node: NodeId) -> f32 {
-        let parent = self.document.nodes[node].parent.map(|parent| self.rest[parent].matrix3);
-        let unit =
-            parent.map(|by| by.x_axis.length().max(by.y_axis.length()).max(by.z_axis.length()));
-        unit.filter(|unit| unit.is_normal()).unwrap_or(1.0)
+        crate::standard::translation_unit(self.document, &self.rest, node)
     }
 
     pub fn rotation(&self, node: NodeId) -> Quat {

@@ -1,7 +1,7 @@
 //! The commands that make strips and constraints.
 
 use inbetween_core::{
-    Clip, Contact, Rule, Strip,
+    Clip, Rule, Strip,
     edit::{ConstraintSettings, Edit, StripSettings},
 };
 
@@ -16,15 +16,6 @@ const OVERLAP: f32 = 0.5;
 
 pub(crate) const RULES: [Command; 5] =
     [StayPlanted, ReachFor, LookAt, FollowParent, StayAboveGround];
-
-fn next_id(clip: Option<&Clip>) -> u32 {
-    clip.and_then(|clip| clip.layer_ids().max()).unwrap_or(0).saturating_add(1)
-}
-
-pub(crate) fn set_contacts(clip: usize, contacts: &[Contact]) -> Edit {
-    let named = |&Contact { node, from, to }: &Contact| Contact { node: node.into(), from, to };
-    Edit::SetContacts { clip: clip.into(), contacts: contacts.iter().map(named).collect() }
-}
 
 impl Session {
     pub(super) fn run_on_layers(&mut self, command: Command) {
@@ -90,7 +81,7 @@ impl Session {
             target: Some(target.map(Into::into)),
             ..ConstraintSettings::default()
         };
-        self.bar = Some(Bar::Constraint(next_id(own)));
+        self.bar = own.map_or(Ok(1), Clip::next_id).ok().map(Bar::Constraint);
         let add = |node: usize| Edit::AddConstraint {
             clip: clip.into(),
             rule,
@@ -108,8 +99,9 @@ impl Session {
         let (document, mut edits) = (self.document(), Vec::new());
         let current = self.clip().map(|(index, _)| (index, &document.clips[index]));
         let mix = current.filter(|(_, clip)| !clip.strips.is_empty() || clip.tracks.is_empty());
-        let (clip, mut id) =
-            mix.map_or((document.clips.len(), 1), |(index, clip)| (index, next_id(Some(clip))));
+        let (clip, mut id) = mix.map_or((document.clips.len(), 1), |(index, clip)| {
+            (index, clip.next_id().unwrap_or(u32::MAX))
+        });
         let add = |source: usize, settings| Edit::AddStrip {
             clip: clip.into(),
             source: source.into(),
@@ -158,7 +150,10 @@ impl Session {
             }
             Bar::Contact(place) => {
                 let others = own.contacts.iter().enumerate().filter(|(other, _)| *other != place);
-                ("Delete Contact", set_contacts(index, &Vec::from_iter(others.map(|(_, it)| *it))))
+                (
+                    "Delete Contact",
+                    Edit::set_contacts(index, &Vec::from_iter(others.map(|(_, it)| *it))),
+                )
             }
         };
         self.bar = None;

@@ -12,11 +12,7 @@ mod view;
 use inbetween_core::{Playing, Skinning};
 use inbetween_stage::Coloring;
 
-pub(crate) use self::{
-    layers::{RULES, set_contacts},
-    record::Recording,
-    scene::Clipboard,
-};
+pub(crate) use self::{layers::RULES, record::Recording, scene::Clipboard};
 use crate::{
     chrome::{Dialog, Question, Wanted},
     commands::{

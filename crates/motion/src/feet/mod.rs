@@ -10,7 +10,7 @@ mod terrain;
 use std::ops::Range;
 
 use glam::Vec3;
-use inbetween_core::{Contact, Document, NodeId, edit::Edit};
+use inbetween_core::{Contact, Document, NodeId};
 
 use self::sole::{Placed, Sole};
 use crate::{Humanoid, Take};
@@ -39,18 +39,7 @@ pub(crate) fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<
 
 /// The stretches of frames that have a value.
 pub(crate) fn runs(flags: &[bool], value: bool) -> Vec<Range<usize>> {
-    let mut end = 0;
-    let all = flags.chunk_by(|a, b| a == b).map(|run| {
-        end += run.len();
-        end - run.len()..end
-    });
-    all.filter(|run| flags[run.start] == value).collect()
-}
-
-pub(crate) fn set_contacts(clip: usize, contacts: &[Contact]) -> Edit {
-    let contacts =
-        contacts.iter().map(|&Contact { node, from, to }| Contact { node: node.into(), from, to });
-    Edit::SetContacts { clip: clip.into(), contacts: contacts.collect() }
+    crate::markers::runs(flags, |&flag| flag == value)
 }
 
 impl<'a> Feet<'a> {

@@ -177,7 +177,7 @@ fn seen(track: &[Option<Vec3>], frame: usize) -> Option<Vec3> {
 }
 
 /// The longest stretches in which something holds.
-fn runs<T>(items: &[T], holds: impl Fn(&T) -> bool) -> Vec<Range<usize>> {
+pub(crate) fn runs<T>(items: &[T], holds: impl Fn(&T) -> bool) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     for (place, _) in items.iter().enumerate().filter(|(_, item)| holds(item)) {
         match runs.last_mut().filter(|run| run.end == place) {

@@ -13,11 +13,7 @@ use self::{
     mimic::{Mimic, loose_parts},
     stance::Stance,
 };
-use crate::{
-    Humanoid, Progress, Take,
-    feet::{Feet, set_contacts},
-    margin::Margin,
-};
+use crate::{Humanoid, Progress, Take, feet::Feet, margin::Margin};
 
 /// A clip of an actor, and the rig that is to perform it.
 #[derive(Clone, Copy, Debug)]
@@ -123,7 +119,7 @@ impl Retarget<'_> {
         let edits = vec![
             Edit::NewClip { name: Some(self.name.into()), rate: Some(take.rate) },
             take.keys(place, &Take::at_rest(rig, take.rate, 1)?),
-            set_contacts(place, &contacts),
+            Edit::set_contacts(place, &contacts),
         ];
         Ok((edits, report))
     }

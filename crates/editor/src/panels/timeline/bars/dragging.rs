@@ -6,10 +6,7 @@ use inbetween_core::{
 };
 
 use super::rows::Shown;
-use crate::{
-    actions::set_contacts,
-    session::{Action, Bar},
-};
+use crate::session::{Action, Bar};
 
 /// A bar as it was when it was taken hold of.
 #[derive(Clone)]
@@ -62,7 +59,7 @@ impl Grasp {
             Bar::Contact(place) => {
                 let mut contacts = clip.contacts.clone();
                 contacts.get_mut(place).into_iter().for_each(|it| [it.from, it.to] = span);
-                ("Move Contact", set_contacts(index, &contacts))
+                ("Move Contact", Edit::set_contacts(index, &contacts))
             }
         };
         Action::new(name, [edit])

@@ -4,7 +4,7 @@ mod dragging;
 mod rows;
 
 use egui::{Color32, CursorIcon, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
-use inbetween_core::{Clip, Contact, Property};
+use inbetween_core::{Clip, Contact, Property, edit::Edit};
 
 use self::{
     dragging::Grasp,
@@ -12,7 +12,6 @@ use self::{
 };
 use super::{footer::dragged, scale::Scale};
 use crate::{
-    actions::set_contacts,
     commands::Command,
     panels::motion::Page,
     session::{Bar, Session},
@@ -149,7 +148,7 @@ fn empty_place(
             to: from + CONTACT,
         }]));
         session.bar = Some(Bar::Contact(clip.contacts.len()));
-        session.edit("Add Contact", set_contacts(index, &contacts));
+        session.edit("Add Contact", Edit::set_contacts(index, &contacts));
     }
 }
 
