@@ -8,7 +8,7 @@ use inbetween_formats::GltfBuilder;
 use serde_json::{Value, json};
 
 use crate::{
-    lessons::{applied, edited, saved, set},
+    editing::{applied, edited, saved, set},
     rig::Rig,
     set::Set,
     shapes::{ball, joined, lathed},

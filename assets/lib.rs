@@ -3,11 +3,13 @@
 mod curvature;
 mod deformers;
 mod demo;
+mod editing;
 mod effects;
 mod face;
 mod figure;
 mod gallery;
 mod icon;
+mod keyframing;
 mod lessons;
 mod mannequin;
 mod markers;
@@ -17,7 +19,6 @@ mod rooms;
 mod set;
 mod shapes;
 mod surface;
-mod teaching;
 mod twist;
 
 use inbetween_formats::GltfBuilder;
@@ -25,7 +26,7 @@ use inbetween_formats::GltfBuilder;
 pub use figure::Figure;
 pub use gallery::{TOPICS, Topic};
 pub use icon::icon;
-pub use teaching::Lesson;
+pub use lessons::Lesson;
 
 /// Inter, by Rasmus Andersson, cut down to Latin, Greek and Cyrillic. See `fonts/OFL.txt`.
 pub const FONT: &[u8] = include_bytes!("fonts/Inter-Regular.otf");
@@ -125,7 +126,7 @@ const LISTED: &[Example] = &[
         compares_skinning: false,
         radiosity: false,
         star: Some("Ball"),
-        build: lessons::bouncing_ball,
+        build: keyframing::bouncing_ball,
     },
     Example {
         name: "gimbal",
@@ -133,7 +134,7 @@ const LISTED: &[Example] = &[
         compares_skinning: false,
         radiosity: false,
         star: None,
-        build: lessons::gimbal,
+        build: keyframing::gimbal,
     },
     effect("mannequin", "A bare figure with no joints, to rig", mannequin::build),
     CURVATURE,

@@ -20,8 +20,8 @@ pub(crate) fn build() -> GltfBuilder {
     for track in &mut markers.tracks {
         track[600] = track[0];
     }
-    let mut document = crate::lessons::made_by(Vec::new());
+    let mut document = crate::editing::made_by(Vec::new());
     let edits = markers.added(&document, "Walk");
     document.apply(&edits, &mut Default::default()).expect("the edits suit the scene");
-    crate::lessons::saved(&document)
+    crate::editing::saved(&document)
 }

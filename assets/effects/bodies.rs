@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{floored, key, made_of, preset, rod, staged};
 use crate::{
     Figure,
-    lessons::{edited, set},
+    editing::{edited, set},
     set::Set,
     shapes::{ball, joined, lathed, space},
     surface::Surface,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{floored, key, made_of, preset, rod, staged};
 use crate::{
     Figure,
-    lessons::{edited, set},
+    editing::{edited, set},
     set::Set,
     shapes::{ball, joined, lathed},
     surface::{Surface, ease, two_tone},

@@ -11,7 +11,7 @@ use super::{
     floored, key, made_of, preset, staged,
 };
 use crate::{
-    lessons::set,
+    editing::set,
     shapes::{ball, lathed},
 };
 

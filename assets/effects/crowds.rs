@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{creatures, preset, rod, solid, staged};
 use crate::{
-    lessons::set,
+    editing::set,
     set::Set,
     shapes::{joined, lathed},
     surface::Surface,

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{floored, key, preset, rod, solid, staged};
 use crate::{
-    lessons::set,
+    editing::set,
     shapes::{ball, joined, lathed, space},
 };
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{floored, made_of, rod, staged};
 use crate::{
-    lessons::set,
+    editing::set,
     set::Set,
     shapes::{ball, joined, quad, space},
     surface::Surface,

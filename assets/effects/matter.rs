@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{floored, key, preset, rod, staged};
 use crate::{
-    lessons::set,
+    editing::set,
     shapes::{ball, joined, lathed},
 };
 

@@ -15,7 +15,7 @@ use glam::Vec3;
 use inbetween_formats::GltfBuilder;
 use serde_json::{Value, json};
 
-use crate::{lessons::edited, set::Set, shapes::drum};
+use crate::{editing::edited, set::Set, shapes::drum};
 
 fn preset(preset: &str, name: &str, at: [f32; 3]) -> Value {
     json!({"op": "add-preset", "preset": preset, "name": name, "position": at})
@@ -33,7 +33,7 @@ pub(crate) fn key(node: &str, property: &str, time: f32, value: impl Into<Value>
 fn solid(node: &str) -> [Value; 2] {
     [
         json!({"op": "set-role", "node": node, "role": "collider"}),
-        crate::lessons::set(node, "solid", "mesh"),
+        crate::editing::set(node, "solid", "mesh"),
     ]
 }
 

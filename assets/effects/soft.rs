@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{floored, key, made_of, rod, staged};
 use crate::{
-    lessons::{edited, paint, set},
+    editing::{edited, paint, set},
     set::Set,
     shapes::{ball, joined, lathed, space},
     surface::Surface,

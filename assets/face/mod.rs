@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use self::{head::Joints, looks::LOOKS};
 use crate::{
-    lessons::{edited, saved},
+    editing::{edited, saved},
     rig::Rig,
     surface::{Surface, plain},
 };

@@ -5,7 +5,7 @@ use inbetween_formats::GltfBuilder;
 use serde_json::{Value, json};
 
 use crate::{
-    lessons::{edited, paint, set},
+    editing::{edited, paint, set},
     set::aimed,
 };
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::furniture::{bookcase, chair, framed, plant, rug, sofa, table, vase};
 use crate::{
-    lessons::edited,
+    editing::edited,
     set::Set,
     shapes::{DIRECTIONS, Space, ball, drum, joined, space},
 };

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::furniture::{bookcase, framed, plant, rug, sofa, table, vase};
 use crate::{
-    lessons::edited,
+    editing::edited,
     set::Set,
     shapes::{Space, ball, joined, space},
 };

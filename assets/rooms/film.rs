@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use super::furniture::{bookcase, framed, plant, rug, sofa};
 use crate::{
     Figure, demo,
+    editing::{applied, apply, paint, saved, set},
     effects::{
         cloth::{fabric, pinned},
         key, made_of,
     },
-    lessons::{applied, apply, paint, saved, set},
     set::{Set, aimed},
     shapes::{Space, space},
     surface::{Surface, ease},

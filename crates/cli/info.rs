@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use inbetween_core::{Document, FrameRate, Lane, Node, Property, Role};
+use inbetween_core::{Document, FrameRate, Lane, Node, Property, Role, TrackIndex};
 use inbetween_formats::{GltfSource, Opened};
 use serde_json::{Value, json};
 
@@ -39,6 +39,7 @@ fn summarise(args: &Args, Opened { document, notices, axes, .. }: &Opened) -> Va
     let source = GltfSource::of(document).map_or(&Value::Null, |source| &source.json);
     let primitives = || document.meshes.iter().flat_map(|mesh| &mesh.primitives);
     let markers = || (0..document.nodes.len()).filter(|&node| document.nodes[node].marker);
+    let tracks = Vec::from_iter(document.clips.iter().map(TrackIndex::new));
     let clips = document.clips.iter().map(|clip| {
         json!({
             "name": clip.name,
@@ -46,8 +47,8 @@ fn summarise(args: &Args, Opened { document, notices, axes, .. }: &Opened) -> Va
             "fps": FrameRate::of(clip).0,
             "channels": clip.tracks.len(),
             "keys": clip.key_count(),
-        "strips": clip.strips.len(),
-        "constraints": clip.constraints.len(),
+            "strips": clip.strips.len(),
+            "constraints": clip.constraints.len(),
         })
     });
     let notices = notices.iter().map(
@@ -69,7 +70,7 @@ fn summarise(args: &Args, Opened { document, notices, axes, .. }: &Opened) -> Va
         "skins": document.skins.len(),
         "joints": document.joint_mask().into_iter().filter(|&is_joint| is_joint).count(),
         "markers": markers().count(),
-        "marker_gaps": markers().map(|marker| gaps(document, marker)).sum::<usize>(),
+        "marker_gaps": markers().map(|marker| gaps(&tracks, marker)).sum::<usize>(),
         "marker_labels": Value::from_iter(markers().map(|marker| &*document.nodes[marker].name)),
         "influences": most_influences(document),
         "morph_targets": document.meshes.iter().map(|mesh| mesh.target_count()).sum::<usize>(),
@@ -94,8 +95,8 @@ fn summarise(args: &Args, Opened { document, notices, axes, .. }: &Opened) -> Va
 }
 
 /// How often a marker goes missing, in all the clips.
-fn gaps(document: &Document, marker: usize) -> usize {
-    let tracks = document.clips.iter().filter_map(|clip| clip.track(Property::Visible(marker)));
+fn gaps(clips: &[TrackIndex], marker: usize) -> usize {
+    let tracks = clips.iter().filter_map(|clip| clip.track(Property::Visible(marker)));
     let count = |lane: Lane| {
         let is_missing = |time: f32| lane.value_at(time.into()) == Some(0.0);
         let mut states = Vec::from_iter(lane.times().map(is_missing));

@@ -53,6 +53,10 @@ fn base_color(in: Varyings) -> vec4f {
     return material.base_color * in.color * texel(BASE_COLOR, base_color_map, base_color_sampler, mat2x4f(in.uv01, in.uv23));
 }
 
+fn emitted(in: Varyings) -> vec3f {
+    return material.emissive * texel(EMISSIVE, emissive_map, emissive_sampler, mat2x4f(in.uv01, in.uv23)).rgb;
+}
+
 // The normal of the side that is seen.
 fn seen_normal(in: Varyings, front: bool) -> vec3f {
     if FLAT {
@@ -109,7 +113,7 @@ fn radiance(in: Varyings, front: bool, color: vec3f) -> vec3f {
     }
     var through = vec3f(0.0);
     if GLASS {
-        surface.transmitted_spread = saturate(2.0 * material.ior - 2.0);
+        surface.transmitted_spread = select(saturate(2.0 * material.ior - 2.0), 1.0, material.ior == 0.0);
         surface.transmission = saturate(material.transmission * texel(TRANSMISSION, transmission_map, transmission_sampler, streams).r);
         // The blur covers the same share of a picture of any size, bar the finest levels.
         let blur = surface.roughness * surface.transmitted_spread;
@@ -117,15 +121,17 @@ fn radiance(in: Varyings, front: bool, color: vec3f) -> vec3f {
         through = undo_tone_map(textureSampleLevel(behind, smooth_sampler, in.pixel.xy / view.size, level).rgb);
     }
     let open = mix(1.0, texel(OCCLUSION, occlusion_map, occlusion_sampler, streams).r, material.occlusion_strength);
-    let emitted = material.emissive * texel(EMISSIVE, emissive_map, emissive_sampler, streams).rgb;
-    return emitted + reflect_ambient(surface, through) * open + reflect_lights(surface, world, seen);
+    return emitted(in) + reflect_ambient(surface, through) * open + reflect_lights(surface, world, seen);
 }
 
 @fragment
 fn shaded(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let color = base_color(in);
-    var shown = color.rgb;
-    if SHADING != UNLIT {
+    var shown: vec3f;
+    if SHADING == UNLIT {
+        // Points and lines with no normals come here too, and they may glow.
+        shown = color.rgb + emitted(in);
+    } else {
         shown = tone_map(radiance(in, front, color.rgb));
     }
     if ALPHA == MASK && color.a < material.alpha_cutoff {

@@ -11,6 +11,8 @@ mod farm;
 mod fixtures;
 mod graph;
 mod light;
+#[cfg(unix)]
+mod manual;
 mod maps;
 mod markers;
 mod matter;
@@ -23,7 +25,6 @@ mod scenery;
 mod shapes;
 mod skeletons;
 mod soft;
-mod tutorial;
 mod weights;
 #[cfg(target_os = "linux")]
 mod window;

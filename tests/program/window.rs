@@ -154,3 +154,33 @@ fn a_new_device_keeps_the_scene_and_its_history() {
     desktop.focus("twist.glb");
     wait_until("the column is drawn again", || red() > 3000);
 }
+
+#[test]
+fn a_window_that_is_put_away_or_shrunk_to_nothing_comes_back_with_its_work() {
+    let desktop = Desktop::new();
+    let _editor = desktop.start("twist.glb");
+    desktop.focus("twist.glb");
+    let red = || red_pixels(&desktop.screen());
+    desktop.xdotool("mousemove 470 250 key a key shift+d").unwrap();
+    desktop.focus(r"twist.glb\*");
+    let window = desktop.xdotool("getwindowfocus").unwrap();
+    for [away, back] in
+        [["windowunmap W", "windowmap W"], ["windowsize W 1 1", "windowsize W 1000 700"]]
+    {
+        desktop.xdotool(&away.replace('W', &window)).unwrap();
+        wait_until("the window is gone", || red() == 0);
+        desktop.xdotool(&format!("sleep 1 {}", back.replace('W', &window))).unwrap();
+        wait_until("the column is drawn again", || red() > 3000);
+    }
+    desktop.focus(r"twist.glb\*");
+}
+
+#[test]
+fn without_an_adapter_the_editor_says_what_to_install() {
+    let desktop = Desktop::new();
+    let mut command = desktop.folder.command("twist.glb");
+    let output = command.env("DISPLAY", &desktop.display).env("WGPU_BACKEND", "metal").output();
+    let (status, said) = output.map(|it| (it.status, it.stderr)).unwrap();
+    let said = String::from_utf8_lossy(&said);
+    assert!(status.code() == Some(1) && said.contains("Install a Vulkan driver"), "{said}");
+}

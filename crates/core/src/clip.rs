@@ -1,7 +1,7 @@
 //! Keyed motion.
 
 use bytes::Bytes;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Quat, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -73,7 +73,7 @@ impl Clip {
     }
 
     /// The place of the track that keys a property.
-    pub fn place_of(&self, property: Property) -> Option<usize> {
+    pub(crate) fn place_of(&self, property: Property) -> Option<usize> {
         self.tracks.iter().rposition(|track| track.property == property)
     }
 
@@ -149,58 +149,5 @@ pub(crate) fn drive(track: &Track, value: f32, local: &mut Transform) {
         if spline.route().turns {
             local.rotation = facing * local.rotation;
         }
-    }
-}
-
-/// How one node moves by one clip's tracks, without posing any other.
-#[derive(Clone, Debug)]
-pub struct Motion<'a> {
-    rest: Transform,
-    matrix: Option<Affine3A>,
-    warp: Option<&'a Track>,
-    /// Those that drive come last.
-    tracks: Vec<&'a Track>,
-}
-
-impl<'a> Motion<'a> {
-    pub fn new(document: &Document, clip: &'a Clip, node: NodeId) -> Self {
-        let own = [Property::Translation, Property::Rotation, Property::Scale, Property::Path];
-        let stretches = (0..3).map(|axis| Property::Stretch(node, axis));
-        let properties = own.into_iter().map(|property| property(node)).chain(stretches);
-        Self {
-            rest: document.nodes[node].rest,
-            matrix: document.nodes[node].matrix,
-            warp: clip.warp(),
-            tracks: properties.filter_map(|property| clip.playing(property)).collect(),
-        }
-    }
-
-    /// The motions of a node and of everything above it.
-    pub fn chain(document: &Document, clip: &'a Clip, node: NodeId) -> Vec<Self> {
-        document.ancestry(node).map(|node| Self::new(document, clip, node)).collect()
-    }
-
-    /// Where the first node of a chain is in the world, at a time of the clip.
-    pub fn world(chain: &[Self], time: f64) -> Affine3A {
-        let local = |motion: &Self| motion.matrix.unwrap_or_else(|| motion.at(time).matrix());
-        chain.iter().fold(Affine3A::IDENTITY, |below, motion| local(motion) * below)
-    }
-
-    /// At a time of the clip.
-    pub fn at(&self, time: f64) -> Transform {
-        let (mut local, time) = (self.rest, warped(self.warp, time));
-        for track in &self.tracks {
-            match track.property {
-                Property::Translation(_) => track.sample(time, local.translation.as_mut()),
-                Property::Scale(_) => track.sample(time, local.scale.as_mut()),
-                Property::Rotation(_) => {
-                    let mut numbers = local.rotation.to_array();
-                    track.sample(time, &mut numbers);
-                    local.rotation = Quat::from_array(numbers);
-                }
-                _ => drive(track, track.lane(0).value_at(time).unwrap_or(1.0), &mut local),
-            }
-        }
-        local
     }
 }

@@ -42,7 +42,7 @@ fn full() -> f32 {
 impl Corrective {
     /// The most that a node may have, and the most joints that may drive one.
     pub const MOST: usize = 256;
-    pub const STRENGTHS: [f32; 2] = [0.0, 10.0];
+    pub(crate) const STRENGTHS: [f32; 2] = [0.0, 10.0];
 
     /// Why a node cannot have these, if it cannot.
     pub fn check_all(all: &[Self], document: &Document, node: NodeId) -> Result<(), String> {
@@ -84,12 +84,12 @@ impl Corrective {
     }
 
     /// Whether its pose can be told from the rest pose.
-    pub fn is_posed(&self, document: &Document) -> bool {
+    pub(crate) fn is_posed(&self, document: &Document) -> bool {
         apart(&self.example(document, &self.joints), &resting(document, &self.joints)) >= SAME
     }
 
     /// Whether it is interpolated along with another, and has the same pose as that.
-    pub fn coincides(&self, other: &Self, document: &Document) -> bool {
+    pub(crate) fn coincides(&self, other: &Self, document: &Document) -> bool {
         let [own, others] = [self, other].map(|it| it.example(document, &self.joints));
         BTreeSet::from_iter(&self.joints) == BTreeSet::from_iter(&other.joints)
             && apart(&own, &others) < SAME

@@ -24,6 +24,7 @@ mod material;
 mod mesh;
 mod mirror;
 mod mix;
+mod motion;
 mod naming;
 mod offsets;
 mod part;
@@ -45,7 +46,7 @@ mod transform;
 pub use actor::*;
 pub use body::{Body, Model};
 pub use bounds::{Aabb, Reach};
-pub use clip::{Audio, Clip, Contact, Marker, Motion};
+pub use clip::{Audio, Clip, Contact, Marker};
 pub use constraint::{Constraint, Rule};
 pub use corrective::Corrective;
 pub use curve::{
@@ -63,6 +64,7 @@ pub use material::{AlphaMode, Image, Material, Sampler, Shading, Slot, Texture, 
 pub use mesh::{Influences, Mesh, MorphTarget, Primitive, Topology};
 pub use mirror::Mirror;
 pub use mix::{Blend, RootMotion, Strip};
+pub use motion::{Motion, TrackIndex};
 pub use naming::Owner;
 pub use offsets::Offsets;
 pub use part::Part;

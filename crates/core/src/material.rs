@@ -130,6 +130,8 @@ pub struct Sampler {
     pub nearest_when_magnified: bool,
     pub nearest_when_minified: bool,
     pub without_mipmaps: bool,
+    /// Rather than a blend of two.
+    pub nearest_mipmap: bool,
     pub wrap: [Wrap; 2],
 }
 

@@ -133,14 +133,14 @@ impl Track {
     }
 
     /// Every time that has a key, in order.
-    pub fn key_times(&self) -> Vec<f32> {
+    pub(crate) fn key_times(&self) -> Vec<f32> {
         let mut times: Vec<f32> = self.timings().flat_map(Lane::times).collect();
         times.sort_by(f32::total_cmp);
         times.dedup();
         times
     }
 
-    pub fn is_extrapolated(&self) -> bool {
+    pub(crate) fn is_extrapolated(&self) -> bool {
         self.timings().any(|lane| lane.extrapolation() != [Extrapolation::Constant; 2])
     }
 
@@ -207,7 +207,7 @@ impl Track {
     }
 
     /// The angles of a track that has an order.
-    pub fn angles_at(&self, time: f64, rest: Quat) -> Vec3 {
+    pub(crate) fn angles_at(&self, time: f64, rest: Quat) -> Vec3 {
         let resting = |axis: usize| self.order().unwrap_or_default().angles(rest, Vec3::ZERO)[axis];
         Vec3::from(
             [0, 1, 2].map(|axis| self.lane(axis).value_at(time).unwrap_or_else(|| resting(axis))),

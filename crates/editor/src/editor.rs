@@ -11,10 +11,11 @@ use crate::{
     commands::Command,
     dock,
     loading::{Origin, Reading},
+    opening::Sorted,
     panels::Panels,
-    preferences::Store,
+    preferences::{Preferences, Store},
     speaker::Speaker,
-    workspace::{Sorted, Workspace},
+    workspace::Workspace,
 };
 
 /// What to open first. With nothing, it is the demo.
@@ -57,6 +58,15 @@ pub struct Host {
     pub system_dialogs: bool,
 }
 
+impl Host {
+    /// Gives a new context our typefaces, our colours and the chosen scale.
+    pub(crate) fn dress(&self, preferences: &Preferences) {
+        crate::fonts::install(&self.context);
+        crate::theme::install(&self.context);
+        self.context.set_zoom_factor(preferences.interface_scale.clamp(0.5, 3.0));
+    }
+}
+
 pub struct Editor {
     pub(crate) workspace: Workspace,
     pub(crate) panels: Panels,
@@ -75,8 +85,6 @@ impl Editor {
     }
 
     pub(crate) fn resume(host: Host, begun: Begun) -> Result<Self, GpuError> {
-        crate::fonts::install(&host.context);
-        crate::theme::install(&host.context);
         let (store, preferences) = Store::load(host.settings.as_deref());
         let workspace = Workspace::new(host, preferences, begun.reading, begun.others)?;
         Ok(Self {
@@ -103,8 +111,6 @@ impl Editor {
 
     /// Goes on with the same scene and history, on another device and in another context.
     pub(crate) fn move_to(&mut self, host: Host) -> Result<(), GpuError> {
-        crate::fonts::install(&host.context);
-        crate::theme::install(&host.context);
         let pages = (self.panels.motion.page, self.panels.rigging.page);
         (self.panels, self.keys_are_taken) = (Panels::default(), false);
         (self.panels.motion.page, self.panels.rigging.page) = pages;

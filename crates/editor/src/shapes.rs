@@ -9,7 +9,7 @@ use egui::{
     ClippedPrimitive, Rect,
     epaint::{Primitive, Vertex, WHITE_UV},
 };
-use inbetween_gpu::{Gpu, GpuError, entries};
+use inbetween_gpu::{Gpu, GpuError, GrowingBuffer, entries};
 
 /// In square points. A smaller fill is not worth a draw of its own.
 const LARGE: f32 = 1500.0;
@@ -17,6 +17,8 @@ const LARGE: f32 = 1500.0;
 pub(crate) struct Shapes {
     /// For anything, and for what is opaque and has no texture.
     pipelines: [wgpu::RenderPipeline; 2],
+    vertices: GrowingBuffer,
+    indices: GrowingBuffer,
 }
 
 fn is_solid([a, b, c]: [Vertex; 3]) -> bool {
@@ -68,12 +70,16 @@ impl Shapes {
             })
         };
         let over = wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING;
-        Self { pipelines: [("textured", Some(over)), ("solid", None)].map(pipeline) }
+        Self {
+            pipelines: [("textured", Some(over)), ("solid", None)].map(pipeline),
+            vertices: Default::default(),
+            indices: Default::default(),
+        }
     }
 
     /// Clears the target, and draws on it.
     pub(crate) fn draw(
-        &self,
+        &mut self,
         gpu: &Gpu,
         textures: &egui_wgpu::Renderer,
         shapes: &[ClippedPrimitive],
@@ -109,8 +115,8 @@ impl Shapes {
                 indices.extend([first + a, first + b, first + c]);
             }
         }
-        let vertices = gpu.buffer_of("the interface", &vertices, wgpu::BufferUsages::VERTEX)?;
-        let indices = gpu.buffer_of("the interface", &indices, wgpu::BufferUsages::INDEX)?;
+        let vertices = self.vertices.fill(gpu, "the interface", &vertices)?;
+        let indices = self.indices.fill(gpu, "the interface", &indices)?;
         gpu.submit(|encoder| {
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(wgpu::RenderPassColorAttachment {

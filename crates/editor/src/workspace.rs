@@ -1,21 +1,22 @@
-//! The state that every panel shares, and the opening of files into it.
+//! The state that every panel shares.
 
 use std::path::PathBuf;
 
 use inbetween_core::Skinning;
-use inbetween_formats::{Error, Hints, Journal, Panorama, Stamp};
+use inbetween_formats::{Error, Journal};
 use inbetween_gpu::GpuError;
 use inbetween_render::{Environment, Renderer};
-use inbetween_stage::{Coloring, Display, HeatMap, Measure};
+use inbetween_stage::{Coloring, Display};
 
 use crate::{
     Host,
     actions::Clipboard,
-    chrome::{Dialog, SOUND_EXTENSIONS, Wanted},
+    chrome::Dialog,
     commands::{Area, Command},
     dock::Pane,
     job::Job,
-    loading::{Loaded, Loading, Origin, Reading},
+    loading::{Loading, Reading},
+    opening::Sorted,
     panels::Mode,
     preferences::Preferences,
     saving::{Intent, Saving},
@@ -83,39 +84,8 @@ pub(crate) struct Workspace {
     pub(crate) wanted_rig_page: Option<crate::panels::rig::Page>,
     pub(crate) page_look: crate::panels::rig::PageLook,
     pub(crate) loading: Option<Loading>,
-    lighting: Option<Job<Result<(PathBuf, Environment), Error>>>,
-    watcher: Option<Watcher>,
-}
-
-/// Paths, made absolute and told apart by what they are for.
-pub(crate) struct Sorted {
-    pub(crate) scenes: Vec<PathBuf>,
-    /// One that came with a motion, and is not a scene of its own.
-    pub(crate) skeleton: Option<PathBuf>,
-    environment: Option<PathBuf>,
-}
-
-impl Sorted {
-    pub(crate) fn new(paths: Vec<PathBuf>) -> Self {
-        let ends_in = |path: &PathBuf, ending: &str| {
-            path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
-        };
-        let absolute = paths.into_iter().map(|path| std::path::absolute(&path).unwrap_or(path));
-        let (mut environments, mut scenes): (Vec<_>, Vec<_>) =
-            absolute.partition(|path| ends_in(path, "hdr"));
-        // A model often comes with its buffers and textures, which it will find by itself.
-        let is_model = |path: &PathBuf| {
-            inbetween_formats::SCENE_EXTENSIONS.iter().any(|ending| ends_in(path, ending))
-        };
-        if scenes.iter().any(is_model) {
-            scenes.retain(is_model);
-        }
-        let has_motion = scenes.iter().any(|path| ends_in(path, "amc"));
-        let mut skeletons =
-            Vec::from_iter(scenes.extract_if(.., |path| has_motion && ends_in(path, "asf")));
-        let skeleton = skeletons.pop().filter(|_| skeletons.is_empty());
-        Self { scenes, skeleton, environment: environments.pop() }
-    }
+    pub(crate) lighting: Option<Job<Result<(PathBuf, Environment), Error>>>,
+    pub(crate) watcher: Option<Watcher>,
 }
 
 impl Workspace {
@@ -125,7 +95,7 @@ impl Workspace {
         reading: Reading,
         others: Sorted,
     ) -> Result<Self, GpuError> {
-        host.context.set_zoom_factor(preferences.interface_scale.clamp(0.5, 3.0));
+        host.dress(&preferences);
         let mut workspace = Self {
             loading: Some(Loading::start(&host, reading, None, false)),
             renderer: Renderer::new(&host.gpu)?,
@@ -178,7 +148,7 @@ impl Workspace {
 
     /// Makes again, on another device, all that was on the old one.
     pub(crate) fn move_to(&mut self, host: Host) -> Result<(), GpuError> {
-        host.context.set_zoom_factor(self.preferences.interface_scale.clamp(0.5, 3.0));
+        host.dress(&self.preferences);
         (self.renderer, self.kernels) =
             (Renderer::new(&host.gpu)?, inbetween_radiosity::Kernels::new(&host.gpu));
         let interrupted = [
@@ -227,51 +197,6 @@ impl Workspace {
             || self.session.as_ref().is_some_and(works)
     }
 
-    pub(crate) fn open(&mut self, origin: Origin) {
-        self.intend(Intent::Open(origin));
-    }
-
-    /// Opens the first scene, and lists the others as recent.
-    pub(crate) fn open_files(&mut self, mut paths: Vec<PathBuf>) {
-        let is_sound = |path: &mut PathBuf| {
-            path.extension().is_some_and(|own| {
-                SOUND_EXTENSIONS.iter().any(|ending| own.eq_ignore_ascii_case(ending))
-            })
-        };
-        if let Some(sound) = paths.extract_if(.., is_sound).last() {
-            self.use_file(Wanted::Sound, Some(sound), false);
-        }
-        let mut sorted = Sorted::new(paths);
-        if !sorted.scenes.is_empty() {
-            self.dialog.take_if(|it| matches!(it, Dialog::Welcome(_)));
-            let hints = Hints { skeleton: sorted.skeleton.take(), ..Hints::default() };
-            self.intend(Intent::OpenWith(Origin::File(sorted.scenes.remove(0)), hints));
-        }
-        self.accept(sorted);
-    }
-
-    fn accept(&mut self, Sorted { scenes, environment, .. }: Sorted) {
-        scenes.iter().rev().for_each(|scene| self.preferences.remember(scene));
-        if let Some(path) = environment {
-            let gpu = self.host.gpu.clone();
-            self.lighting = Some(Job::spawn(&self.host.context, move || {
-                let panorama = Panorama::open(&path)?;
-                Ok((path, Environment::panorama(&gpu, panorama.width, &panorama.pixels)))
-            }));
-        }
-    }
-
-    pub(crate) fn reload(&mut self) {
-        if let Some(session) = &self.session {
-            self.loading = Some(Loading::start(
-                &self.host,
-                Reading::start(session.origin.clone(), session.content.hints.clone()),
-                Some(session.scene),
-                true,
-            ));
-        }
-    }
-
     pub(crate) fn show_scene(&mut self, scene: usize) {
         if let Some(Err(error)) =
             self.session.as_mut().map(|session| session.show_scene(&self.host.gpu, scene))
@@ -280,170 +205,14 @@ impl Workspace {
         }
     }
 
-    pub(crate) fn use_studio(&mut self) {
-        self.light_with(None, Environment::studio(&self.host.gpu));
-    }
-
-    fn light_with(&mut self, path: Option<PathBuf>, environment: Environment) {
-        if path != self.preferences.environment {
-            self.preferences.look.surroundings = path.is_some();
-        }
-        self.problem = self.problem.take().filter(|_| self.session.is_none());
-        self.preferences.environment = path;
-        self.renderer.environment = environment;
-        self.generation += 1;
-    }
-
     /// Takes in whatever the background has finished.
     pub(crate) fn collect(&mut self) {
         self.preferences.interface_scale = self.host.context.zoom_factor();
-        if let Some((result, reloads)) =
-            self.loading.as_ref().and_then(|loading| Some((loading.poll()?, loading.reloads)))
-        {
-            self.loading = None;
-            match result {
-                Ok(loaded) => self.install(loaded, reloads),
-                Err(error) => self.problem = Some(error.to_string()),
-            }
-        }
-        match Job::finish(&mut self.lighting) {
-            Some(Ok(Ok((path, environment)))) => self.light_with(Some(path), environment),
-            Some(Ok(Err(error))) => {
-                self.preferences.environment.take_if(|remembered| *remembered == error.file);
-                self.problem = Some(error.to_string());
-            }
-            Some(Err(_)) => {
-                self.problem = Some("Reading the environment failed unexpectedly".into())
-            }
-            None => {}
-        }
+        self.collect_opened();
         self.collect_save();
         self.collect_bake();
         self.collect_export();
         self.collect_recording();
-        // Our own save wakes the watcher too, and is told from others by its stamp.
-        let is_idle =
-            self.saving.is_none() && self.loading.as_ref().is_none_or(|loading| loading.reloads);
-        if is_idle
-            && self.watcher.as_ref().is_some_and(|watcher| watcher.take_change(&self.host.context))
-        {
-            self.notice_change();
-        }
-    }
-
-    fn notice_change(&mut self) {
-        let Some(session) = self.session.as_mut().filter(|_| self.preferences.reload_on_change)
-        else {
-            return;
-        };
-        let files =
-            [session.origin.path()].into_iter().chain(session.content.companions.iter().cloned());
-        if files.map(|file| Stamp::of(&file)).eq(session.content.stamps.iter().copied()) {
-            return;
-        }
-        if session.history.is_unsaved() || session.is_mid_gesture() || !session.held.is_empty() {
-            session.message = Some(format!(
-                "{} has changed on disk. It is not reloaded, since you have unsaved changes",
-                session.origin.name()
-            ));
-        } else {
-            self.given_up = None;
-            self.reload();
-        }
-    }
-
-    /// Watches the open file, and lists it as recent.
-    pub(crate) fn watch(&mut self) {
-        self.watcher = None;
-        let Some(Session { origin: Origin::File(path), content, .. }) = &self.session else {
-            return;
-        };
-        self.preferences.remember(path);
-        match Watcher::new(
-            &self.host.context,
-            std::iter::once(path).chain(&content.companions).map(PathBuf::as_path),
-        ) {
-            Ok(watcher) => self.watcher = Some(watcher),
-            Err(cause) => {
-                self.problem =
-                    Some(format!("{}: changes to it will not be noticed: {cause}", path.display()))
-            }
-        }
-    }
-
-    fn install(&mut self, mut loaded: Loaded, reloads: bool) {
-        if self.session.as_ref().is_some_and(|open| {
-            open.history.is_unsaved() && Some(open.history.state()) != self.given_up
-        }) {
-            return self.problem = Some(format!(
-                "{} was not opened, because the open scene was changed meanwhile and is not saved",
-                loaded.origin.name()
-            ));
-        }
-        self.journal.take().into_iter().for_each(Journal::discard);
-        let recovered = loaded.recovered.take();
-        (self.problem, self.journal_failed, self.given_up) = (None, false, None);
-        self.generation += 1;
-        let mut session = Session::new(self.generation, loaded);
-        match self.session.take().filter(|_| reloads) {
-            Some(before) => session.carry_over(before),
-            // How one rig was being studied says nothing about the next.
-            None => {
-                let compares =
-                    matches!(session.origin, Origin::Example(example) if example.compares_skinning);
-                self.skinning = if compares { None } else { self.skinning.or(Some(Skinning::Own)) };
-                self.coloring = Coloring::Materials;
-                if matches!(session.origin, Origin::Example(it) if it.name == inbetween_assets::CURVATURE.name)
-                {
-                    session.focus.map = Some(HeatMap { measure: Measure::Curvature, range: None });
-                    self.wanted_rig_page = Some(crate::panels::rig::Page::Maps);
-                }
-                let star =
-                    if let Origin::Example(example) = session.origin { example.star } else { None };
-                session.focus.select(star.and_then(|name| {
-                    session.stage.document().nodes.iter().position(|node| node.name == name)
-                }));
-                (self.trails, self.onion_skins) = (star.is_some(), star.is_some());
-                let pane = if star.is_some() { Pane::Curves } else { Pane::Timeline };
-                self.wanted_pane = self.preferences.layout.shows(pane).then_some(pane);
-                let document = session.stage.document();
-                if matches!(session.origin, Origin::Example(_))
-                    && (0..document.nodes.len()).any(|it| !document.deformers(it).is_empty())
-                {
-                    self.wanted_rig_page = Some(crate::panels::rig::Page::Deform);
-                }
-                // Nothing tells the free camera yet where the particles will go.
-                if matches!(session.origin, Origin::Example(_))
-                    && session.stage.document().simulates(session.scene)
-                {
-                    session.camera.through = session.stage.cameras().next();
-                }
-                if matches!(session.origin, Origin::Example(example) if example.radiosity) {
-                    // Light is at its best once it has stood still.
-                    session.playback.go_to(0);
-                    session.camera.through = session.stage.cameras().next();
-                    (session.radiosity.on, self.wanted_pane) = (true, Some(Pane::Light));
-                }
-            }
-        }
-        if let Some((entries, journal)) = recovered {
-            match session.replay(entries) {
-                Ok(()) => {
-                    (self.journal, session.message) =
-                        (Some(journal), Some("The unsaved work is back. Save it to keep it".into()))
-                }
-                // The old journal is left as it is, and a new one would not hold what was replayed.
-                Err(cause) => {
-                    (self.problem, self.journal_failed) =
-                        (Some(format!("Only part of the work could be recovered. {cause}")), true)
-                }
-            }
-            session.camera = crate::session::Camera::new(
-                session.stage.document(),
-                session.stage.hull_over(session.playback.playing(), &session.focus),
-            );
-        }
-        self.session = Some(session);
-        self.watch();
+        self.collect_change();
     }
 }

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 
 use inbetween_core::Document;
 
-pub use capture::{Axes, EXPORTED_EXTENSIONS, Export, Hints, RATES, Unit, Up};
+pub use capture::{Axes, Export, Hints, RATES, Unit, Up};
 pub use error::{Error, Notice};
 pub use file::{Stamp, write_whole};
 pub use floor_path::{read_floor_path, write_floor_path};

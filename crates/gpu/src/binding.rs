@@ -32,7 +32,7 @@ pub mod entries {
         format: crate::table::FORMAT,
         view_dimension: TextureViewDimension::D2,
     };
-    pub const OUTPUT_ARRAY: BindingType = BindingType::StorageTexture {
+    pub(crate) const OUTPUT_ARRAY: BindingType = BindingType::StorageTexture {
         access: wgpu::StorageTextureAccess::WriteOnly,
         format: wgpu::TextureFormat::Rgba16Float,
         view_dimension: TextureViewDimension::D2Array,

@@ -88,7 +88,7 @@ impl Gpu {
     }
 }
 
-/// A vertex buffer that is refilled often, and grows to fit.
+/// A buffer of vertices or indices that is refilled often, and grows to fit.
 #[derive(Debug, Default)]
 pub struct GrowingBuffer(Option<wgpu::Buffer>);
 
@@ -103,7 +103,8 @@ impl GrowingBuffer {
         let buffer = match self.0.take().filter(|buffer| buffer.size() >= size) {
             Some(buffer) => buffer,
             None => {
-                gpu.buffer(label, (size + size / 4).next_multiple_of(16), BufferUsages::VERTEX)?
+                let usage = BufferUsages::VERTEX | BufferUsages::INDEX;
+                gpu.buffer(label, (size + size / 4).next_multiple_of(16), usage)?
             }
         };
         gpu.write(&buffer, contents);

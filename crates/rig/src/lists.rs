@@ -26,7 +26,7 @@ impl<T: Copy + Default> Lists<T> {
     }
 
     /// The same with each list in order, and no item twice in one.
-    pub fn deduplicated(mut self) -> Self
+    pub(crate) fn deduplicated(mut self) -> Self
     where
         T: Ord,
     {

@@ -239,13 +239,4 @@ impl Shaper {
         let (edits, shaped) = self.added(shape, name, offsets);
         Ok((edits, Shaped { furthest: shaped.furthest * self.unit(document), ..shaped }))
     }
-
-    /// For each point of the surface, where another mesh with the same connectivity has it, in this
-    /// mesh's own space.
-    pub fn read_like(&self, document: &Document, like: Like) -> Result<Vec<Vec3>, String> {
-        let place = self.surface.parts[0].bound_place(document);
-        let all = self.matched(document, like, &self.positions, place)?;
-        let first = |point: u32| self.copies(point).next().map(|vertex| all[vertex as usize]);
-        Ok((0..self.surface.points.len() as u32).filter_map(first).collect())
-    }
 }

@@ -98,7 +98,7 @@ impl Surface {
 
     /// The cotangent Laplacian (Pinkall and Polthier, 1993). For each triangle and each of its edges:
     /// the edge's points, and half the cotangent of the angle that faces it. A sliver has none.
-    pub fn cotangents(&self) -> impl Iterator<Item = (u32, u32, f64)> {
+    pub(crate) fn cotangents(&self) -> impl Iterator<Item = (u32, u32, f64)> {
         let edges = |&[a, b, c]: &[u32; 3]| {
             let at = |point: u32| self.points[point as usize].as_dvec3();
             let twice_area = (at(b) - at(a)).cross(at(c) - at(a)).length();

@@ -86,7 +86,7 @@ impl Voxels {
     }
 
     /// The share of a line that lies in the solid.
-    pub fn solid_share(&self, from: Vec3, to: Vec3) -> f32 {
+    pub(crate) fn solid_share(&self, from: Vec3, to: Vec3) -> f32 {
         let steps = ((from.distance(to) / self.cell) as u32).min(1024) + 1;
         let along = (0..steps).map(|step| from.lerp(to, (step as f32 + 0.5) / steps as f32));
         along.filter(|&point| self.is_solid(point)).count() as f32 / steps as f32

@@ -37,7 +37,10 @@ impl From<&Material> for Factors {
         };
         Self {
             base_color: material.base_color,
-            emissive: material.emissive * material.emissive_strength,
+            emissive: match material.shading {
+                inbetween_core::Shading::Unlit => Vec3::ZERO,
+                _ => material.emissive * material.emissive_strength,
+            },
             alpha_cutoff: material.alpha_cutoff,
             specular: material.specular,
             glossiness: material.glossiness,

@@ -80,13 +80,14 @@ impl Textures {
         });
         let smooth = !(sampler.nearest_when_magnified
             || sampler.nearest_when_minified
-            || sampler.without_mipmaps);
+            || sampler.without_mipmaps
+            || sampler.nearest_mipmap);
         let descriptor = wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,
             mag_filter: filter(sampler.nearest_when_magnified),
             min_filter: filter(sampler.nearest_when_minified),
-            mipmap_filter: if sampler.without_mipmaps {
+            mipmap_filter: if sampler.without_mipmaps || sampler.nearest_mipmap {
                 wgpu::MipmapFilterMode::Nearest
             } else {
                 wgpu::MipmapFilterMode::Linear

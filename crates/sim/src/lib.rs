@@ -32,7 +32,6 @@ pub use bodies::MOST_BODIES;
 pub use collisions::{Bounds, BroadPhase, Survey, Tally};
 pub use error::SimError;
 pub use integrators::{Bob, Fate, Lesson, Method};
-pub use liquids::MOST_DROPS;
 pub use live::{Live, Progress};
 pub use particles::MOST_PARTICLES;
 pub use readings::Chart;

@@ -1,7 +1,7 @@
 //! Capture markers: dots, with names and trails.
 
 use glam::{Vec2, Vec3, Vec4};
-use inbetween_core::{Motion, NodeId, Property};
+use inbetween_core::{Motion, NodeId, Property, TrackIndex};
 use inbetween_formats::Picture;
 use inbetween_render::{SELECTION_COLOR, Stroke};
 use serde::{Deserialize, Serialize};
@@ -75,13 +75,16 @@ impl Stage {
 
     pub(crate) fn draw_markers(&self, view: &View, visibility: &Visibility) -> Vec<Stroke> {
         let (mut strokes, mut dots) = (Vec::new(), Vec::new());
+        let tracks = std::cell::LazyCell::new(|| self.clip().map(TrackIndex::new));
         for marker in self.markers(view, visibility) {
             let at = Vec3::from(self.pose().worlds[marker].translation);
             if self.is_fitted(marker) {
                 dots.push(Stroke::dot(at, 4.5, FITTED_COLOR));
                 continue;
-            } else if view.display.markers.trails {
-                strokes.extend(self.wake(marker, view));
+            } else if view.display.markers.trails
+                && let Some(tracks) = &*tracks
+            {
+                strokes.extend(self.wake(marker, tracks, view));
             }
             if visibility.shown[marker] {
                 let color =
@@ -98,15 +101,13 @@ impl Stage {
     }
 
     /// Where a marker has just been, broken where it was not seen.
-    fn wake(&self, marker: NodeId, view: &View) -> Vec<Stroke> {
-        let Some(clip) = self.clip() else { return Vec::new() };
+    fn wake(&self, marker: NodeId, tracks: &TrackIndex, view: &View) -> Vec<Stroke> {
         let (rate, now) = (view.focus.aids.rate, self.moment().time);
-        let (chain, shown) =
-            (Motion::chain(&self.document, clip, marker), Property::Visible(marker));
-        let track = clip.playing(shown);
+        let chain = tracks.chain(&self.document, marker);
+        let track = tracks.playing(Property::Visible(marker));
         let place = |time: f64| {
             let mut seen = [1.0];
-            track.inspect(|track| track.sample(clip.key_time(shown, time), &mut seen));
+            track.inspect(|track| track.sample(tracks.key_time(time), &mut seen));
             (seen[0] != 0.0).then(|| Vec3::from(Motion::world(&chain, time).translation))
         };
         let (reach, last) = (rate.frame(TRAIL_TIME).max(1), rate.frame(now).saturating_sub(1));

@@ -80,3 +80,14 @@ fn the_profiler_names_the_stages_of_playback() {
     desk.press(Key::F12);
     assert!(!desk.says("ms a frame") && !desk.gpu.is_profiling());
 }
+
+#[test]
+fn a_lesson_s_button_brings_its_setting_into_view() {
+    let mut desk = Desk::twist(&Folder::new());
+    desk.find("example fountain");
+    desk.press(Key::Home);
+    desk.click(Role::Button, "Select Fountain");
+    desk.harness.run_steps(12);
+    let field = desk.rect(Role::SpinButton, "Outward");
+    assert!(desk.viewport().y_range().contains(field.bottom()), "{field:?}");
+}

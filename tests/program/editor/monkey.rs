@@ -1,13 +1,17 @@
 use super::*;
 
-/// Seeded clicks, drags, scrolls, keys and resizes. A panic fails the test, and so does anything
-/// that the device rejects.
 #[test]
 fn random_input_breaks_nothing() {
-    let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(6));
+    each_seed(6, 300, |seed| flail(seed, 300));
+}
+
+/// Seeded clicks, drags, scrolls, keys and resizes. A panic fails the test, and so does anything
+/// that the device rejects.
+fn flail(seed: u64, steps: usize) {
+    let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(seed));
     let mut desk = Desk::twist(&folder);
     let mut size = vec2(1100.0, 700.0);
-    for _ in 0..300 {
+    for _ in 0..steps {
         let [from, to] = [(); 2].map(|()| (vec2(rng.f32(), rng.f32()) * size).to_pos2());
         let modifiers = [Modifiers::NONE, Modifiers::NONE, Modifiers::SHIFT, Modifiers::COMMAND]
             [rng.usize(..4)];
@@ -45,13 +49,18 @@ fn check_document(desk: &mut Desk, folder: &Folder) {
 }
 
 /// `MONKEY_SEEDS=A..B` runs each of these tests again for other seeds.
-fn animate_at_random(start: impl Fn(&Folder) -> Desk, seed: u64, steps: usize) {
+fn each_seed(seed: u64, steps: usize, run: impl Fn(u64)) {
     let rounds = std::env::var("MONKEY_SEEDS").unwrap_or("0..1".into());
     let (first, end) = rounds.split_once("..").unwrap();
-    for round in first.parse::<u64>().unwrap()..end.parse().unwrap() {
-        println!("round {round}: {steps} actions");
-        animate(&start, seed + 100 * round, steps);
+    for seed in (first.parse::<u64>().unwrap()..end.parse().unwrap()).map(|it| seed + 100 * it) {
+        println!("seed {seed}");
+        run(seed);
+        println!("{steps} actions done");
     }
+}
+
+fn animate_at_random(start: impl Fn(&Folder) -> Desk, seed: u64, steps: usize) {
+    each_seed(seed, steps, |seed| animate(&start, seed, steps));
 }
 
 /// The same, but aimed: at widgets, at keys, and at the shortcuts that edit.

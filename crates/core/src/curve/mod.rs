@@ -86,7 +86,7 @@ pub struct Curve {
 }
 
 impl Tangent {
-    pub fn is_manual(self) -> bool {
+    pub(crate) fn is_manual(self) -> bool {
         matches!(self, Self::Aligned | Self::Broken)
     }
 }

@@ -101,9 +101,8 @@ pub(super) fn check_value(
     {
         return Err(format!("\"value\" is {number}, but {} needs a whole number", property.name()));
     }
-    numbers
-        .iter()
-        .try_for_each(|&number| super::within("value", number, property.limits()).map(drop))
+    let check = |&number: &f32| super::within("value", number, property.limits()).map(drop);
+    numbers.iter().try_for_each(check).map_err(|cause| format!("{cause} for {}", property.name()))
 }
 
 impl Draft<'_> {

@@ -20,6 +20,7 @@ mod joints;
 mod keying;
 mod nodes;
 mod op;
+mod operands;
 mod presets;
 mod ragdoll;
 mod retime;
@@ -45,7 +46,8 @@ pub use self::{
     constraints::{ConstraintSettings, Reaching},
     deformers::DeformerSettings,
     hair::Growth,
-    op::{Edit, Form, Side, Snippet, Value},
+    op::Edit,
+    operands::{Form, Side, Snippet, Value},
     presets::{Preset, Substance},
     selection::{Channel, Runs, Selection},
     shapes::Addition,

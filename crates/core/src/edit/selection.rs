@@ -116,7 +116,7 @@ impl Selection {
     }
 
     /// The keys of each lane of a track, unless it has none. A quaternion's lanes go together.
-    pub fn of_lanes(&self, track: &Track) -> Option<Vec<Runs>> {
+    pub(crate) fn of_lanes(&self, track: &Track) -> Option<Vec<Runs>> {
         let all: Vec<Runs> = track
             .channels()
             .map(|channel| self.get(channel).cloned().unwrap_or_default())

@@ -35,7 +35,7 @@ impl Basis {
     }
 
     /// Whether it has every point of a box.
-    pub fn is_box(self) -> bool {
+    pub(crate) fn is_box(self) -> bool {
         !matches!(self, Self::Cylinder | Self::Cage)
     }
 

@@ -20,12 +20,15 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
         }
     });
     let look = &mut workspace.preferences.look;
-    slider(ui, "Strength", &mut look.environment_strength, 0.0..=3.0, "");
+    slider(ui, "Strength", &mut look.environment_strength, 0.0..=3.0, "×")
+        .on_hover_text("A factor on the light of the surroundings");
     let mut degrees = look.environment_turn.to_degrees();
-    if slider(ui, "Turn", &mut degrees, -180.0..=180.0, "°").changed() {
+    let turn = slider(ui, "Turn", &mut degrees, -180.0..=180.0, "°");
+    if turn.on_hover_text("Turns the surroundings about the vertical").changed() {
         look.environment_turn = degrees.clamp(-360.0, 360.0).to_radians();
     }
-    slider(ui, "Exposure", &mut look.exposure, -8.0..=8.0, "").on_hover_text("In stops");
+    slider(ui, "Exposure", &mut look.exposure, -8.0..=8.0, "")
+        .on_hover_text("In stops: each doubles the brightness");
     (look.environment_strength, look.exposure) =
         (look.environment_strength.clamp(0.0, 1000.0), look.exposure.clamp(-30.0, 30.0));
     [Surroundings, SceneLights, DimLights, Shadows]

@@ -49,6 +49,12 @@ impl Panels {
             workspace.keys_panel = if is_keys { mode } else { workspace.keys_panel };
         }
         match pane {
+            _ if workspace.session.is_none()
+                && ![Pane::Viewport, Pane::Display].contains(&pane) =>
+            {
+                let hint = if workspace.loading.is_some() { "" } else { "No scene is open." };
+                crate::widgets::empty_state(ui, hint)
+            }
             Pane::Viewport => self.viewport.show(ui, workspace, &mut self.rigging),
             Pane::Outliner => self.outliner.show(ui, workspace),
             Pane::Timeline | Pane::Curves => self.timeline.show(ui, workspace, mode),

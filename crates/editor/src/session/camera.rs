@@ -1,7 +1,7 @@
 //! What the viewport looks through.
 
 use glam::{Vec2, Vec3};
-use inbetween_core::{Document, NodeId, Playing};
+use inbetween_core::{Document, Lens, NodeId, Playing};
 use inbetween_render::Eye;
 use inbetween_stage::{Focus, Hull, Orbit, Side, Stage};
 
@@ -9,6 +9,9 @@ pub(crate) struct Camera {
     orbit: Orbit,
     /// A node whose camera is used instead of the free one.
     pub(crate) through: Option<NodeId>,
+    /// For such a camera that has no shape of its own: a narrower viewport shows more above and
+    /// below, rather than less at the sides.
+    pub(crate) least_aspect: Option<f32>,
     /// A node that the free camera moves with, and where it last was.
     followed: Option<(NodeId, Option<Vec3>)>,
     /// What is kept framed, whatever the viewport's shape, until the camera is moved.
@@ -28,6 +31,7 @@ impl Camera {
         Self {
             orbit,
             through: None,
+            least_aspect: None,
             followed: None,
             framed: Some(hull).filter(|_| !document.nodes.is_empty()),
             framed_clips: Some(Playing::Clip(0)),
@@ -46,7 +50,13 @@ impl Camera {
     }
 
     pub(crate) fn eye(&self, stage: &Stage) -> Eye {
-        self.through.and_then(|node| stage.camera_eye(node)).unwrap_or_else(|| self.orbit.eye())
+        let Some(mut eye) = self.through.and_then(|node| stage.camera_eye(node)) else {
+            return self.orbit.eye();
+        };
+        if let Lens::Perspective { aspect, .. } = &mut eye.lens {
+            *aspect = aspect.or(self.least_aspect);
+        }
+        eye
     }
 
     /// Tells the camera the viewport's shape.

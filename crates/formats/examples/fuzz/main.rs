@@ -2,9 +2,10 @@
 //!
 //! `fuzz SECONDS FOLDER FILE…` works in the folder, where it leaves each finding. A file that the
 //! seeds name, such as a skeleton or a material library, should be put there first. If the process
-//! is killed, the cause is the newest `trial` file.
+//! is killed, the cause is the newest `trial` file. `trial.rs` says what each ending is taken for.
 
 mod mutation;
+mod trial;
 
 use std::{
     collections::HashSet,
@@ -15,32 +16,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use inbetween_core::{Deformer, Moment, Part, Playing, Poser, Skinning};
-
 const STALL: Duration = Duration::from_secs(5);
-
-/// What the file led to. Whatever opens must also pose, save and open again, since the rest of the
-/// program trusts a document.
-fn exercise(path: &Path) -> String {
-    let mut opened = match inbetween_formats::open(path) {
-        Ok(opened) => opened,
-        Err(error) => return error.to_string(),
-    };
-    opened.check_images();
-    let document = &opened.document;
-    let (mut poser, playing) = (Poser::new(document), Playing::All);
-    let pose = poser.seek(document, &Moment::new(playing, 0.4 * playing.duration(document)));
-    for part in Part::of_scene(document, document.default_scene) {
-        std::hint::black_box(Deformer::new(document, pose, &part, Skinning::Own).positions());
-    }
-    let saved = inbetween_formats::GltfBuilder::of(document).map(|it| it.to_glb());
-    if let Ok(Err(error)) =
-        saved.map(|it| inbetween_formats::open_bytes(&path.with_extension("glb"), it))
-    {
-        panic!("what was saved does not open: {error}");
-    }
-    opened.notices.last().map(ToString::to_string).unwrap_or_default()
-}
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
@@ -64,8 +40,9 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         let path = folder.join("trial").with_extension(&ending);
         fs::write(&path, &bytes)?;
         let started = Instant::now();
-        let outcome =
-            panic::catch_unwind(|| exercise(&path)).ok().filter(|_| started.elapsed() < STALL);
+        let outcome = panic::catch_unwind(|| trial::exercise(&path))
+            .ok()
+            .filter(|_| started.elapsed() < STALL);
         trials += 1;
         match outcome {
             // A new kind of outcome has reached new code, and is worth building on.

@@ -32,17 +32,19 @@ fn place(length: usize, rng: &mut Rng) -> usize {
     (rng.f64().powi(*one_of(&[1, 3], rng)) * length as f64) as usize
 }
 
+/// The word or the line round a place.
+fn run(bytes: &[u8], from: usize, ends: fn(&u8) -> bool) -> std::ops::Range<usize> {
+    let start = bytes[..from].iter().rposition(ends).map_or(0, |it| it + 1);
+    start..bytes[from..].iter().position(ends).map_or(bytes.len(), |it| from + it)
+}
+
 pub(crate) fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
     if bytes.is_empty() || (rng.u8(..5) > 0 && in_json(bytes, rng).is_some()) {
         return;
     }
     let (at, other) = (place(bytes.len(), rng), place(bytes.len(), rng));
-    let run = |from: usize, ends: fn(&u8) -> bool| {
-        let start = bytes[..from].iter().rposition(ends).map_or(0, |it| it + 1);
-        start..bytes[from..].iter().position(ends).map_or(bytes.len(), |it| from + it)
-    };
-    let [word, other_word] = [at, other].map(|it| run(it, u8::is_ascii_whitespace));
-    let [line, other_line] = [at, other].map(|it| run(it, |&byte| byte == b'\n'));
+    let [word, other_word] = [at, other].map(|it| run(bytes, it, u8::is_ascii_whitespace));
+    let [line, other_line] = [at, other].map(|it| run(bytes, it, |&byte| byte == b'\n'));
     let is_text = !bytes[..bytes.len().min(600)].contains(&0);
     let (range, new) = match (rng.u8(..8), is_text) {
         (0, _) if rng.bool() => (at..bytes.len(), Vec::new()),
@@ -73,11 +75,17 @@ pub(crate) fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
     bytes.splice(range, new);
 }
 
-/// Changes one value of a JSON file or of a GLB's JSON, and leaves the file well formed.
+/// Changes one value of a JSON file, of one of its lines or of a GLB's JSON, and leaves the file well formed.
 fn in_json(bytes: &mut Vec<u8>, rng: &mut Rng) -> Option<()> {
     let is_binary = bytes.starts_with(b"glTF");
     let length = || Some(u32::from_le_bytes(*bytes.get(12..)?.first_chunk()?) as usize);
-    let range = if is_binary { 20..20 + length()? } else { 0..bytes.len() };
+    let range = if is_binary {
+        20..20 + length()?
+    } else if bytes.starts_with(b"{\"") {
+        run(bytes, rng.usize(..bytes.len()), |&byte| byte == b'\n')
+    } else {
+        0..bytes.len()
+    };
     let mut json: Value = serde_json::from_slice(bytes.get(range.clone())?).ok()?;
     let donor = descend(&mut json, rng).clone();
     let target = descend(&mut json, rng);

@@ -97,7 +97,9 @@ impl Layout {
                 }
             };
             let place = Vec3::new(number(0), number(1), number(2));
-            let is_seen = number(3) >= 0.0 && place.abs().cmplt(Vec3::splat(LARGEST)).all();
+            // In floats it is still a 16-bit word, and some programs write its -1 unsigned.
+            let is_valid = number(3) >= 0.0 && (self.number == 2 || number(3) != 65_535.0);
+            let is_seen = is_valid && place.abs().cmplt(Vec3::splat(LARGEST)).all();
             if is_seen { place } else { Vec3::NAN }
         };
         frames.map(place).collect()

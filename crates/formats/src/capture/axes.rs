@@ -12,10 +12,10 @@ use super::Reading;
 pub struct Unit(pub f64);
 
 impl Unit {
-    pub const METRE: Self = Self(1.0);
+    pub(crate) const METRE: Self = Self(1.0);
     pub const CENTIMETRE: Self = Self(0.01);
     pub const MILLIMETRE: Self = Self(0.001);
-    pub const INCH: Self = Self(0.0254);
+    pub(crate) const INCH: Self = Self(0.0254);
     const DECIMETRE: Self = Self(0.1);
     const FOOT: Self = Self(0.3048);
     /// That of the Carnegie Mellon motion capture database.

@@ -7,7 +7,7 @@ use inbetween_core::{Document, FrameRate, Moment, NodeId, Playing, Pose, Poser};
 use crate::{Error, Notice, bvh, ending, trc, write_whole};
 
 /// The endings of the files that [`Export`] writes.
-pub const EXPORTED_EXTENSIONS: [&str; 2] = ["bvh", "trc"];
+const EXPORTED_EXTENSIONS: [&str; 2] = ["bvh", "trc"];
 /// About a gigabyte of text.
 const MOST_SAMPLES: usize = 30_000_000;
 

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::{
     axes::{Axes, Unit, Up},
-    export::{EXPORTED_EXTENSIONS, Export},
+    export::Export,
 };
 pub(crate) use self::{
     export::put,

@@ -28,7 +28,6 @@ pub(super) struct Played {
     pub(super) samples: Samples,
 }
 
-/// `ours` says whether to read our own extension.
 /// `ours` says that our extension is to be read, and which animations its strips may play.
 pub(super) fn read(
     json: &Value,
@@ -39,11 +38,15 @@ pub(super) fn read(
     notices: &mut Notices,
 ) -> Outcome<Baseline> {
     let (samplers, mut baseline) = (json.list("samplers")?, Baseline::default());
+    let mut keyed = std::collections::HashSet::new();
     let channels = json.each("channels", |channel| {
         let Some((property, width)) = target(channel.required("target")?, document, notices)?
         else {
             return Ok(None);
         };
+        if !keyed.insert(property) {
+            notices.add(channel, "two channels have the same target; the later one is played");
+        }
         let sampler = &samplers[channel.required("sampler")?.id("sampler", samplers.len())?];
         Ok(read_sampler(sampler, width, &mut baseline, accessors, notices)?
             .map(|samples| (property, samples)))

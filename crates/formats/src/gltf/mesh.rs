@@ -217,7 +217,8 @@ impl<'a> Attributes<'_, 'a> {
     }
 
     fn target(mut self) -> Outcome<MorphTarget> {
-        if self.list.member("TEXCOORD_0").or(self.list.member("COLOR_0")).is_some() {
+        let mut names = self.list.as_object().into_iter().flat_map(|it| it.keys());
+        if names.any(|name| name.starts_with("TEXCOORD_") || name.starts_with("COLOR_")) {
             self.notices.add(
                 self.list,
                 "morphing of texture coordinates and colours is kept but not shown",

@@ -70,6 +70,7 @@ fn sampler(json: &Value) -> Outcome<Sampler> {
         nearest_when_magnified: json.whole_or("magFilter", 0)? == 9728,
         nearest_when_minified: matches!(minified, 9728 | 9984 | 9986),
         without_mipmaps: matches!(minified, 9728 | 9729),
+        nearest_mipmap: matches!(minified, 9984 | 9985),
         wrap: [wrap("wrapS")?, wrap("wrapT")?],
     })
 }

@@ -43,7 +43,7 @@ impl Resolver {
     }
 
     pub(super) fn fetch(&mut self, uri: &str) -> Result<Bytes, String> {
-        if let Some(rest) = strip_scheme(uri, "data:") {
+        if let Some(rest) = strip_scheme(trimmed(uri), "data:") {
             return embedded(rest);
         }
         let path = locate(&self.folder, uri).ok_or_else(|| {
@@ -66,16 +66,21 @@ impl Resolver {
 }
 
 pub(super) fn is_embedded(uri: &str) -> bool {
-    strip_scheme(uri, "data:").is_some()
+    strip_scheme(trimmed(uri), "data:").is_some()
 }
 
 /// The file that a URI names from a folder, unless it is not local.
 pub(crate) fn locate(folder: &Path, uri: &str) -> Option<PathBuf> {
-    let name = local_name(uri)?;
+    let decoded = |name: &str| folder.join(&*percent_decode_str(name).decode_utf8_lossy());
+    let proper = decoded(&local_name(&trimmed(uri).replace(['\t', '\n', '\r'], ""))?);
     // Exporters forget to escape names, so a name may also be meant as it stands.
-    let (decoded, literal) =
-        (folder.join(&*percent_decode_str(&name).decode_utf8_lossy()), folder.join(&name));
-    Some(if !decoded.exists() && literal.exists() { literal } else { decoded })
+    let others = local_name(uri).into_iter().flat_map(|name| [decoded(&name), folder.join(name)]);
+    Some([proper.clone()].into_iter().chain(others).find(|it| it.exists()).unwrap_or(proper))
+}
+
+/// The specification advises that spaces and control characters at the ends be dropped.
+fn trimmed(uri: &str) -> &str {
+    uri.trim_matches(|it| it <= ' ')
 }
 
 fn strip_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {
@@ -87,7 +92,7 @@ fn strip_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {
 fn embedded(uri: &str) -> Result<Bytes, String> {
     let (header, data) = uri.split_once(',').ok_or("the data URI has no comma before its data")?;
     let data = std::borrow::Cow::from(percent_decode_str(data));
-    if !header.ends_with(";base64") {
+    if !header.to_ascii_lowercase().ends_with(";base64") {
         return Ok(data.into_owned().into());
     }
     let unwrapped =
@@ -135,8 +140,19 @@ mod tests {
     }
 
     #[test]
+    fn stray_white_space_is_dropped_unless_the_file_is_named_so() {
+        let folder = tempfile::tempdir().unwrap();
+        let found = |uri| locate(folder.path(), uri);
+        assert_eq!(found(" a\n%20b.bin\0 "), Some(folder.path().join("a b.bin")));
+        std::fs::write(folder.path().join(" c.bin"), "").unwrap();
+        assert_eq!(found(" c.bin"), Some(folder.path().join(" c.bin")));
+        assert_eq!([" //h/a", "/\t/h/a", "ht\ntp://h/a"].map(found), [None, None, None]);
+        assert!(is_embedded("\n data:,"));
+    }
+
+    #[test]
     fn embedded_data_may_be_wrapped_unpadded_or_escaped() {
-        for uri in [";base64,aGk=", "a/b;base64,aG\nk", ";base64,aGk%3D", ",h%69"] {
+        for uri in [";base64,aGk=", ";BASE64,aGk=", "a/b;base64,aG\nk", ";base64,aGk%3D", ",h%69"] {
             assert_eq!(embedded(uri).as_deref(), Ok(&b"hi"[..]), "{uri}");
         }
     }

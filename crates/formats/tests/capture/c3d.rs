@@ -85,3 +85,13 @@ fn a_file_that_is_cut_short_says_how_much_there_is() {
     let found = refusal("a.c3d", &whole[..whole.len() - 2 * 76 - 1]);
     assert!(found.contains("5 frames are declared, but only 2 are complete"), "{found}");
 }
+
+#[test]
+fn minus_one_written_unsigned_is_a_missing_point() {
+    let mut file = encode(INTEL, true, 4, 5);
+    // The first point's fourth number in the last frame.
+    let at = file.len() - 76 + 12;
+    file[at..at + 4].copy_from_slice(&65_535f32.to_le_bytes());
+    let document = open("a.c3d", file).document;
+    assert_eq!([3, 4].map(|frame| pose(&document, Some(frame)).hidden[0]), [false, true]);
+}

@@ -88,3 +88,37 @@ fn a_file_that_needs_a_later_gltf_says_so() {
     gltf.json["asset"] = json!({"version": "2.1", "minVersion": "2.1"});
     assert_notice(&open(&gltf), "/asset/minVersion", "needs glTF 2.1");
 }
+
+#[test]
+fn of_two_channels_with_one_target_the_later_is_played() {
+    let mut gltf = triangle();
+    let target = json!({"node": 0, "path": "translation"});
+    animate(&mut gltf, target.clone(), &[0.0], &[1.0, 0.0, 0.0]);
+    let later = json!({"input": gltf.accessor(&[0f32]), "output": gltf.accessor(&[Vec3::Z])});
+    let clip = &mut gltf.json["animations"][0];
+    clip["samplers"].as_array_mut().unwrap().push(later);
+    clip["channels"].as_array_mut().unwrap().push(json!({"sampler": 1, "target": target}));
+    let opened = open(&gltf);
+    assert_eq!(positions(&opened.document, 0.0)[0], Vec3::Z);
+    assert_notice(&opened, "/animations/0/channels/1", "same target");
+}
+
+#[test]
+fn morphing_of_any_set_of_coordinates_is_named() {
+    let mut gltf = triangle();
+    let offsets = gltf.accessor(&[glam::Vec2::ONE; 3]);
+    primitive(&mut gltf)["targets"] = json!([{"TEXCOORD_1": offsets}]);
+    assert_notice(&open(&gltf), "/meshes/0/primitives/0/targets/0", "kept but not shown");
+}
+
+#[test]
+fn each_filter_for_minifying_is_its_own() {
+    let mut gltf = triangle();
+    for code in [9728, 9729, 9984, 9985, 9986, 9987] {
+        let sampler = gltf.add("samplers", json!({"minFilter": code}));
+        gltf.add("textures", json!({"sampler": sampler}));
+    }
+    let textures = open(&gltf).document.textures;
+    let distinct: std::collections::HashSet<_> = textures.iter().map(|it| it.sampler).collect();
+    assert_eq!(distinct.len(), 6);
+}

@@ -163,7 +163,7 @@ impl Humanoid {
 
     /// Holds the feet of a take still, and on the floor, through their contacts. The legs bend to
     /// suit, and the hips sink where a foot would be out of reach.
-    pub fn pin_feet(&self, document: &Document, take: &mut Take, contacts: &[Contact]) {
+    pub(crate) fn pin_feet(&self, document: &Document, take: &mut Take, contacts: &[Contact]) {
         let mut feet = Feet::of(document, self, take);
         feet.plant(contacts);
         feet.pin();

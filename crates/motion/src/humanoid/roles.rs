@@ -31,7 +31,7 @@ pub enum Paired {
 impl Paired {
     pub(super) const LEG: [Self; 3] = [Self::Hip, Self::Knee, Self::Ankle];
     pub(super) const ARM: [Self; 3] = [Self::Shoulder, Self::Elbow, Self::Wrist];
-    pub const FINGERS: [Self; 5] =
+    pub(crate) const FINGERS: [Self; 5] =
         [Self::Thumb, Self::Index, Self::Middle, Self::Ring, Self::Little];
 }
 

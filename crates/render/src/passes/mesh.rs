@@ -38,7 +38,10 @@ impl Frame<'_> {
             },
             alpha: if textured { material.alpha_mode } else { AlphaMode::Opaque },
             glass: shades && material.transmission > 0.0,
-            texture_bits: if shades {
+            texture_bits: if shades && !triangles && geometry.tangents.is_none() {
+                // A point or a line has no surface to find a frame on.
+                binding.texture_bits & !(1 << Slot::Normal as u32)
+            } else if shades {
                 binding.texture_bits
             } else {
                 binding.texture_bits & u32::from(needs_alpha) << Slot::BaseColor as u32

@@ -65,7 +65,7 @@ pub struct Pliable {
 }
 
 impl Pliable {
-    pub const MOST_EXAMPLES: usize = 100;
+    pub(crate) const MOST_EXAMPLES: usize = 100;
     pub const MOST_HANDLES: usize = 500;
 
     pub fn new(surface: &Surface, how: &Pliancy, progress: &Progress) -> Result<Self, String> {

@@ -62,7 +62,7 @@ impl Bounds {
         }
     }
 
-    pub fn spheres_overlap(&self, other: &Self) -> bool {
+    pub(crate) fn spheres_overlap(&self, other: &Self) -> bool {
         self.centre.distance(other.centre) <= self.radius + other.radius
     }
 

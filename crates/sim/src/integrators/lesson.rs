@@ -72,7 +72,7 @@ impl Lesson {
     }
 
     /// A method goes straight from step to step.
-    pub fn bob_at(&self, method: Option<Method>, time: f64) -> Bob {
+    pub(crate) fn bob_at(&self, method: Option<Method>, time: f64) -> Bob {
         let (plan, (index, since)) = (&self.run.plan, self.run.plan.find(time));
         let step = plan.steps[index];
         let share = (since / f64::from(step.length)) as f32;

@@ -22,7 +22,7 @@ use self::{floats::Float, inflow::Spout, stepping::Room, tally::Tally};
 use crate::{SimError, beat::Beat, matter::Showing};
 
 /// In one liquid, with those that have drained away.
-pub const MOST_DROPS: u32 = 1_000_000;
+pub(crate) const MOST_DROPS: u32 = 1_000_000;
 
 /// The shader's `Drop`: one particle.
 #[repr(C)]

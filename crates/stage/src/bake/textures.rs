@@ -63,6 +63,8 @@ fn add_texture(gltf: &mut GltfBuilder, image: usize, sampler: Sampler) -> usize 
     let minified = match (sampler.without_mipmaps, sampler.nearest_when_minified) {
         (true, true) => 9728,
         (true, false) => 9729,
+        (false, true) if sampler.nearest_mipmap => 9984,
+        (false, false) if sampler.nearest_mipmap => 9985,
         (false, true) => 9986,
         (false, false) => 9987,
     };

@@ -108,3 +108,16 @@ fn frosted_glass_glows_with_a_light_behind_it() {
     set.light(json!({"type": "point", "intensity": 0.25}), json!({"translation": [0, 0, 0.5]}));
     set.shoot().assert(0.0, 0.0, toned(0.96 / (4.0 * std::f32::consts::PI * 0.7f32.powi(4))));
 }
+
+#[test]
+fn a_line_with_no_normals_adds_its_emission_and_an_unlit_material_does_not() {
+    let plain = json!({"pbrMetallicRoughness": {"baseColorFactor": [0.5, 0, 0, 1]}});
+    for (mut material, green) in [(plain, 0.25), (unlit(Vec4::new(0.5, 0.0, 0.0, 1.0)), 0.0)] {
+        let mut set = Set::new();
+        material["emissiveFactor"] = json!([0, 0.25, 0]);
+        let ends = set.gltf.accessor(&[Vec3::NEG_X, Vec3::X]);
+        let line = set.square(material, json!({}));
+        (line["mode"], line["attributes"]) = (1.into(), json!({"POSITION": ends}));
+        set.shoot().assert(0.0, 0.0, Vec3::new(0.5, green, 0.0));
+    }
+}

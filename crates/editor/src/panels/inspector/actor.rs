@@ -10,7 +10,7 @@ use super::fields::{BUTTON, field};
 use crate::{
     session::{Action, Session},
     theme,
-    widgets::{capitalised, chooser, explained, section},
+    widgets::{capitalised, chooser, explained, is_sought, section},
 };
 
 pub(super) fn show(ui: &mut Ui, session: &mut Session, node: NodeId) {
@@ -36,8 +36,13 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, node: NodeId) {
             rows(ui);
         } else if group.iter().any(|setting| setting.matters(&actor)) {
             let title = group[0].entry().group;
+            let sought = is_sought(ui, title);
             let header = CollapsingHeader::new(title).id_salt((actor.role(), title));
-            header.default_open(index == 0).show_unindented(ui, rows);
+            let header = header.default_open(index == 0).open(sought.then_some(true));
+            let shown = header.show_unindented(ui, rows);
+            if sought {
+                shown.header_response.scroll_to_me(Some(egui::Align::Min));
+            }
         }
     }
     // Last, so that no row moves from under the pointer.

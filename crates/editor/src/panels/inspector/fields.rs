@@ -10,9 +10,7 @@ use super::notation;
 use crate::{
     session::{KeyState, Session},
     theme,
-    widgets::{
-        capitalised, chooser, diamond, explained, menu_row, paint_line, property as row, unit,
-    },
+    widgets::{chooser, described, diamond, explained, menu_row, paint_line, unit},
 };
 
 /// Room for the key button.
@@ -191,7 +189,7 @@ pub(crate) fn field(ui: &mut Ui, session: &mut Session, property: Property) {
         Property::Influence(_) => {
             _ = explained(ui, &title, "How much it counts, from 0 to 1", contents)
         }
-        _ => _ = row(ui, &title, contents),
+        _ => _ = described(ui, &title, notation::help(property), contents),
     });
 }
 
@@ -210,7 +208,7 @@ fn inputs(ui: &mut Ui, session: &mut Session, property: Property, value: &[f32],
         session.key_state(property, None).tint(ui);
         let current = (value[0] as usize).min(names.len() - 1);
         let (options, label) =
-            (|| Vec::from_iter(0..names.len()), |it: usize| capitalised(names[it]));
+            (|| Vec::from_iter(0..names.len()), |it: usize| notation::choice_label(names[it]));
         if let Some(chosen) = chooser(ui, &name, width, current, options, label) {
             change(session, property, None, &[chosen as f32]);
         }

@@ -3,6 +3,7 @@
 use inbetween_core::{Field, Pose, Property, Setting};
 
 use super::figure;
+use crate::widgets::capitalised;
 
 /// `shown` is in the units that people see. The text has no unit.
 pub(super) fn digits(property: Property, shown: f32) -> String {
@@ -23,11 +24,67 @@ pub(super) fn digits(property: Property, shown: f32) -> String {
 }
 
 pub(super) fn meaning_of_zero(property: Property) -> Option<&'static str> {
-    match property {
-        Property::Setting(_, Setting::Lifetime | Setting::Duration) => Some("For ever"),
-        Property::Setting(_, Setting::Repeat) => Some("Never"),
-        Property::Setting(_, Setting::Reach) => Some("Everywhere"),
+    use Setting::*;
+    let Property::Setting(_, setting) = property else { return None };
+    match setting {
+        Lifetime | Duration | GasDuration => Some("For ever"),
+        Repeat | Tear => Some("Never"),
+        Reach => Some("Everywhere"),
+        SoftSubsteps | BodySubsteps | LiquidSpacing | BodyRadius | BodyMass | GridCell => {
+            Some("Automatic")
+        }
         _ => None,
+    }
+}
+
+pub(super) fn choice_label(name: &str) -> String {
+    if name == "xpbd" { "XPBD".into() } else { capitalised(name) }
+}
+
+/// What a property of glTF's own means, with its unit.
+pub(super) fn help(property: Property) -> &'static str {
+    use inbetween_core::{CameraField as C, LightField as L, MaterialField as M};
+    match property {
+        Property::Translation(_) => "From its parent, in metres",
+        Property::Rotation(_) => "From its parent's axes, in degrees",
+        Property::Scale(_) => "A factor on its size along each of its own axes",
+        Property::Visible(_) => "Whether it shows, with all that is below it. This is saved",
+        Property::Path(_) => "How far along its path it is, from 0 to 1",
+        Property::Stretch(..) => "A factor on its length. The other axes keep its volume",
+        Property::Warp => "The time among the keys that shows now, in seconds",
+        Property::Material(_, field) => match field {
+            M::BaseColor => "The share of each colour that it reflects",
+            M::Metallic => "From 0 for paint or plastic to 1 for bare metal",
+            M::Roughness => "From 0 for a mirror to 1 for matt",
+            M::Specular => "The colour of its reflections, head on",
+            M::Glossiness => "From 0 for matt to 1 for a mirror",
+            M::Emissive => "The colour of the light that it gives",
+            M::EmissiveStrength => "What white emission stands for, in cd/m²",
+            M::NormalScale => "A factor on the slopes of its normal map",
+            M::OcclusionStrength => "How much its occlusion map darkens it, from 0 to 1",
+            M::Transmission => "The share of light that passes through, from 0 to 1",
+            M::Ior => "Its index of refraction: 1.33 for water, and 1.5 for glass",
+            M::AlphaCutoff => "Where the opacity is below this, there is a hole",
+            M::UvOffset(_) => "How far the texture is slid, in its own widths and heights",
+            M::UvRotation(_) => "How far the texture is turned, in degrees",
+            M::UvScale(_) => "How many times the texture repeats each way",
+        },
+        Property::Light(_, field) => match field {
+            L::Color => "A filter on its intensity",
+            L::Intensity => "In candela for a lamp, and in lux for the sun or the sky",
+            L::Range => "It fades to nothing at this distance, in metres",
+            L::InnerCone => "It is at full strength within this angle of its axis",
+            L::OuterCone => "It gives no light beyond this angle from its axis",
+        },
+        Property::Camera(_, field) => match field {
+            C::VerticalFov => "From the bottom of the picture to its top, in degrees",
+            C::Aspect => "The picture's width over its height",
+            C::HalfWidth => "From the middle of the picture to its side, in metres",
+            C::HalfHeight => "From the middle of the picture to its top, in metres",
+            C::Near => "Nothing nearer than this is drawn, in metres",
+            C::Far => "Nothing further than this is drawn, in metres",
+        },
+        _ => "",
     }
 }
 

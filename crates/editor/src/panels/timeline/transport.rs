@@ -10,7 +10,11 @@ use crate::{
 
 const RATES: [f64; 6] = [12.0, 24.0, 25.0, 30.0, 60.0, 120.0];
 
+/// In a narrower bar, the range is left to the ruler's handles.
+const WHOLE_WIDTH: f32 = 880.0;
+
 pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
+    let is_wide = ui.available_width() >= WHOLE_WIDTH;
     [ToStart, PreviousKey, PreviousFrame]
         .into_iter()
         .for_each(|command| command.button(ui, workspace));
@@ -45,11 +49,12 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
         [64.0, theme::ROW],
         egui::Label::new(RichText::new(format!("{:.2} s", playback.time())).color(theme::DIM)),
     );
-    for (end, text) in ["From", "to"].into_iter().enumerate() {
+    for (end, text) in ["From", "to"].into_iter().enumerate().filter(|_| is_wide) {
         let (name, mut frame) = (caption(ui, text), playback.range()[end]);
         if ui
             .add(DragValue::new(&mut frame).range(0..=last).speed(0.2).update_while_editing(false))
             .labelled_by(name)
+            .on_hover_text("The frames that are played")
             .changed()
         {
             playback.set_range_end(end, frame);

@@ -6,7 +6,7 @@ use egui_material_icons::icons::ICON_CLOSE;
 use crate::{
     loading::Origin,
     theme,
-    widgets::{icon_button, section},
+    widgets::{icon_button, section, seek_heading},
     workspace::Workspace,
 };
 
@@ -39,10 +39,11 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
             section(ui, "Try this");
             ui.label(lesson.to_try);
             let nodes = &session.stage.document().nodes;
-            let node = nodes.iter().position(|it| Some(&*it.name) == lesson.node && !it.deleted);
-            if let Some(node) = node
-                && ui.button(format!("Select {}", nodes[node].name)).clicked()
+            if let Some((name, heading)) = lesson.node
+                && let Some(node) = nodes.iter().position(|it| it.name == name && !it.deleted)
+                && ui.button(format!("Select {name}")).clicked()
             {
+                seek_heading(ui, heading);
                 session.focus.select([node]);
                 workspace.wanted_pane = Some(crate::dock::Pane::Inspector);
             }

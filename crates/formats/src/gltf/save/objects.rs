@@ -136,7 +136,7 @@ impl Draft<'_> {
         let json = self.named(List::Nodes, id, &node.name, || json!({}));
         set_ids(json, "children", &node.children);
         // A bake gives a node another mesh, which is where the old one's skin and copies had put it.
-        if json.member("mesh").and_then(Value::as_u64) != node.mesh.map(|it| it as u64) {
+        if json.member("mesh").and_then(|it| it.whole().ok()) != node.mesh {
             if node.skin.is_none() {
                 remove(json, "skin");
             }

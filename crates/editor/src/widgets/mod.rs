@@ -1,14 +1,18 @@
 //! Small widgets that several panels use.
 
+mod commands;
+mod node_kind;
+mod text;
+
 use egui::{Align2, Color32, FontId, Rect, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 use egui_material_icons::{MaterialIcon, icons::*};
-use inbetween_core::{Document, LightKind, NodeId};
 
-use crate::{
-    commands::{Command, Keymap},
-    theme,
-    workspace::Workspace,
+pub(crate) use self::{
+    commands::{menu_gutter, menu_row, shortcut_text},
+    node_kind::node_kind,
+    text::{capitalised, grouped, significant},
 };
+use crate::theme;
 
 /// A square button. `label` is what a screen reader calls it.
 pub(crate) fn icon_button(ui: &mut Ui, icon: MaterialIcon, label: &str, on: bool) -> Response {
@@ -140,18 +144,47 @@ pub(crate) fn empty_state(ui: &mut Ui, text: &str) {
 
 pub(crate) fn section(ui: &mut Ui, title: &str) {
     ui.add_space(8.0);
-    ui.add(
-        egui::Label::new(RichText::new(title).font(theme::bold(12.0)).color(theme::BRIGHT))
-            .truncate(),
-    );
+    let text = RichText::new(title).font(theme::bold(12.0)).color(theme::BRIGHT);
+    let label = ui.add(egui::Label::new(text).truncate());
+    if is_sought(ui, title) {
+        label.scroll_to_me(Some(egui::Align::Min));
+    }
+}
+
+/// Has the heading with this title unfolded and scrolled to, once its panel shows it.
+pub(crate) fn seek_heading(ui: &Ui, title: &'static str) {
+    /// Long enough for a group to unfold, before which there is nothing to scroll through.
+    const SECONDS: f64 = 0.6;
+    let until = ui.input(|input| input.time) + SECONDS;
+    ui.data_mut(|data| data.insert_temp(egui::Id::unique("sought heading"), (title, until)));
+}
+
+pub(crate) fn is_sought(ui: &Ui, title: &str) -> bool {
+    let sought =
+        ui.data(|it| it.get_temp::<(&'static str, f64)>(egui::Id::unique("sought heading")));
+    let is_it = sought.is_some_and(|it| it.0 == title && ui.input(|input| input.time) < it.1);
+    if is_it {
+        ui.ctx().request_repaint();
+    }
+    is_it
 }
 
 /// A name on the left, and whatever `add` adds on the right.
 pub(crate) fn property<T>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui) -> T) -> T {
-    labelled_row(ui, name, "", 0.24, add)
+    described(ui, name, "", add)
 }
 
-/// The same, with room for a longer name, and with `help` as its tooltip.
+/// The same, with `help` as the name's tooltip.
+pub(crate) fn described<T>(
+    ui: &mut Ui,
+    name: &str,
+    help: &str,
+    add: impl FnOnce(&mut Ui) -> T,
+) -> T {
+    labelled_row(ui, name, help, 0.24, add)
+}
+
+/// The same, with room for a longer name.
 pub(crate) fn explained<T>(
     ui: &mut Ui,
     name: &str,
@@ -192,11 +225,6 @@ pub(crate) fn chooser<T: Copy + PartialEq>(
         });
     });
     (chosen != current).then_some(chosen)
-}
-
-pub(crate) fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 fn labelled_row<T>(
@@ -253,153 +281,4 @@ pub(crate) fn square_texture(
     let options =
         egui::TextureOptions { magnification: egui::TextureFilter::Nearest, ..Default::default() };
     context.load_texture(name, image, options)
-}
-
-/// A count, with its thousands set apart.
-pub(crate) fn grouped(count: usize) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
-/// To three significant figures, with no exponent unless it is tiny or vast.
-pub(crate) fn significant(number: f32) -> String {
-    match number.abs() {
-        0.0 => "0".into(),
-        size @ 1e-4..1e7 => {
-            format!("{number:.*}", (2 - size.log10().floor() as i32).max(0) as usize)
-        }
-        _ => format!("{number:.2e}"),
-    }
-}
-
-/// A node's icon, its colour, and what kind of thing it is.
-pub(crate) fn node_kind(
-    document: &Document,
-    id: NodeId,
-    is_joint: bool,
-) -> (MaterialIcon, Color32, &'static str) {
-    let node = &document.nodes[id];
-    match (node.mesh, node.camera, node.light) {
-        _ if let Some(actor) = &node.actor => {
-            use inbetween_core::Role::*;
-            match actor.role() {
-                Emitter => (ICON_GRAIN, Color32::from_rgb(255, 150, 195), "Emitter"),
-                Force => (ICON_AIR, Color32::from_rgb(195, 180, 255), "Force"),
-                Collider => (ICON_SHIELD, Color32::from_rgb(175, 225, 135), "Collider"),
-                Ocean => (ICON_WAVES, Color32::from_rgb(150, 215, 255), "Ocean"),
-                Integrators => (ICON_ORBIT, Color32::from_rgb(150, 215, 255), "Integrators"),
-                Deformable => (ICON_CURTAINS, Color32::from_rgb(255, 175, 120), "Deformable"),
-                SpringBones => (ICON_GESTURE, Color32::from_rgb(255, 175, 120), "Spring bones"),
-                Liquid => (ICON_WATER_DROP, Color32::from_rgb(110, 190, 255), "Liquid"),
-                Gas => (ICON_CLOUD, Color32::from_rgb(205, 205, 215), "Gas"),
-                RigidBody => (ICON_DEPLOYED_CODE, Color32::from_rgb(255, 175, 120), "Rigid body"),
-                Joint => (ICON_LINK, Color32::from_rgb(175, 225, 135), "Joint between bodies"),
-                Collisions => {
-                    (ICON_JOIN_INNER, Color32::from_rgb(150, 215, 255), "Collision tests")
-                }
-            }
-        }
-        (Some(_), ..) => (
-            ICON_DEPLOYED_CODE,
-            Color32::from_rgb(110, 200, 170),
-            if node.skin.is_some() { "Skinned mesh" } else { "Mesh" },
-        ),
-        (_, Some(_), _) => (ICON_VIDEOCAM, Color32::from_rgb(190, 160, 240), "Camera"),
-        (.., Some(light)) if document.lights[light].kind == LightKind::Sky => {
-            (ICON_CLOUD, Color32::from_rgb(140, 195, 245), "Sky")
-        }
-        (.., Some(_)) => (ICON_LIGHTBULB, theme::WARNING, "Light"),
-        _ if node.meter => (ICON_SPEED, Color32::from_rgb(110, 225, 215), "Light meter"),
-        _ if node.marker && node.name.ends_with(".fit") => {
-            (ICON_SCATTER_PLOT, Color32::from_rgb(110, 230, 165), "Fitted marker")
-        }
-        _ if node.marker => (ICON_SCATTER_PLOT, Color32::from_rgb(235, 235, 225), "Capture marker"),
-        _ if is_joint => (ICON_FEMUR, Color32::from_rgb(160, 185, 230), "Joint"),
-        _ => (ICON_ADJUST, theme::DIM, "Empty"),
-    }
-}
-
-/// With punctuation as it is printed on the key, rather than by name.
-pub(crate) fn shortcut_text(context: &egui::Context, shortcut: &egui::KeyboardShortcut) -> String {
-    let (text, key) = (context.format_shortcut(shortcut), shortcut.logical_key);
-    match text.strip_suffix(key.name()) {
-        Some(modifiers) if !matches!(key.name(), "Left" | "Right" | "Up" | "Down") => {
-            format!("{modifiers}{}", key.symbol_or_name())
-        }
-        _ => text,
-    }
-}
-
-impl Command {
-    pub(crate) fn shortcut_text(self, context: &egui::Context) -> String {
-        self.shortcuts(Keymap::of(context))
-            .first()
-            .map(|shortcut| shortcut_text(context, shortcut))
-            .unwrap_or_default()
-    }
-
-    /// Gives a widget this command's tooltip, and runs the command if it is clicked.
-    pub(crate) fn attach(self, response: Response, workspace: &mut Workspace) {
-        let response = response.on_hover_ui(|ui| {
-            ui.horizontal(|ui| {
-                ui.label(RichText::new(self.label()).color(theme::BRIGHT));
-                ui.weak(self.shortcut_text(ui.ctx()));
-            });
-            if !self.tip().is_empty() {
-                ui.weak(self.tip());
-            }
-        });
-        if response.clicked() {
-            workspace.run(self);
-        }
-    }
-
-    /// Its icon if it has one, or else its label.
-    pub(crate) fn button(self, ui: &mut Ui, workspace: &mut Workspace) {
-        let (on, enabled) = (workspace.is_on(self) == Some(true), workspace.can_run(self));
-        let response = ui.add_enabled(enabled, |ui: &mut Ui| match self.icon() {
-            Some(icon) => icon_button(ui, icon, self.label(), on),
-            None => ui.add(egui::Button::new(self.label()).selected(on)),
-        });
-        self.attach(response, workspace);
-    }
-
-    pub(crate) fn checkbox(self, ui: &mut Ui, workspace: &mut Workspace) {
-        let response = ui.checkbox(&mut (workspace.is_on(self) == Some(true)), self.label());
-        self.attach(response, workspace);
-    }
-
-    pub(crate) fn menu_item(self, ui: &mut Ui, workspace: &mut Workspace) {
-        let (on, shortcut) = (workspace.is_on(self) == Some(true), self.shortcut_text(ui.ctx()));
-        let mut response = ui.add_enabled(workspace.can_run(self), |ui: &mut Ui| {
-            menu_row(ui, self.label(), &shortcut, on)
-        });
-        if !self.tip().is_empty() {
-            response = response.on_hover_text(self.tip());
-        }
-        if response.clicked() {
-            workspace.run(self);
-        }
-    }
-}
-
-/// Room for the tick that [`menu_row`] paints.
-pub(crate) fn menu_gutter() -> egui::Atom<'static> {
-    egui::AtomExt::atom_size(egui::Atom::default(), vec2(14.0, 14.0))
-}
-
-pub(crate) fn menu_row(ui: &mut Ui, label: &str, shortcut: &str, on: bool) -> Response {
-    let response =
-        ui.add(egui::Button::new((menu_gutter(), label)).shortcut_text(format!("    {shortcut}")));
-    response.widget_info(|| WidgetInfo::selected(Role::MenuItem, ui.is_enabled(), on, label));
-    if on {
-        paint_icon(
-            ui,
-            response.rect.with_max_x(response.rect.left() + 20.0),
-            ICON_CHECK,
-            theme::ACCENT,
-        );
-    }
-    response
 }
