@@ -15,6 +15,9 @@ const WANDERING_PASSES = 24.0;
 // A pixel that differs so much from one beside it may be on an edge, and gets more passes.
 const EDGE = 0.12;
 const EDGE_PASSES = 16.0;
+// So does one that is out of line with those beside it, or near paths that differ.
+const UNEVEN = 0.004;
+const UNEVEN_PASSES = 4.0;
 const MOST_SEGMENTS = 7u;
 // Times white. A lamp's edge would stay jagged, and its reflections speckled, at full strength.
 // They are for what is seen directly, after one turn that was chosen by chance, and in rough gloss.
@@ -47,6 +50,8 @@ struct View {
     least_passes: u32,
     // The noise at which a pixel is left alone.
     tolerance: f32,
+    // Rather than only the pixels that were listed before.
+    sifts_all: u32,
 }
 
 struct Pixel {
@@ -62,6 +67,8 @@ struct Pixel {
 @group(1) @binding(0) var<storage> view: View;
 @group(1) @binding(2) var<storage, read_write> pixels: array<Pixel>;
 @group(1) @binding(3) var picture: OutputTable;
+// The worklist as it was, after its count.
+@group(1) @binding(5) var<storage> earlier: array<u32>;
 
 struct Ray {
     origin: vec3f,
@@ -302,12 +309,15 @@ fn seen_at(item: u32) -> vec2f {
 // Lists the pixels of a band that are still noisy.
 @compute @workgroup_size(64)
 fn sift_pixels(@builtin(global_invocation_id) id: vec3u) {
-    let item = item_of(id);
-    if item < scene.end {
+    let place = item_of(id);
+    if place < scene.end {
+        let item = select(earlier[1u + place], place, view.sifts_all != 0u);
         let own = seen_at(item);
         let last = arrayLength(&pixels) - 1u;
         let beside = transpose(mat4x2f(seen_at(max(item, 1u) - 1u), seen_at(min(item + 1u, last)), seen_at(max(item, view.size.x) - view.size.x), seen_at(min(item + view.size.x, last))));
-        let least = max(pixels[item].least, f32(any(abs(beside[0] - own.x) > vec4f(EDGE))) * EDGE_PASSES);
+        let steps = beside[0] - own.x;
+        let is_uneven = any(abs(steps.xz + steps.yw) > vec2f(UNEVEN)) || max(own.y, dot(beside[1], vec4f(1.0))) > UNEVEN * UNEVEN;
+        let least = max(pixels[item].least, max(f32(any(abs(steps) > vec4f(EDGE))) * EDGE_PASSES, f32(is_uneven) * UNEVEN_PASSES));
         // A pixel of gloss may have missed a glint that those beside it have found.
         let variance = max(own.y, dot(beside[1], vec4f(0.25)) * f32(pixels[item].least > 0.0));
         if pixels[item].count < least || variance > view.tolerance * view.tolerance * pixels[item].count {

@@ -3,6 +3,7 @@
 use std::{io::Cursor, path::Path};
 
 use glam::Vec3;
+use image::codecs::png::{CompressionType, PngEncoder};
 use image::{ImageEncoder, ImageReader};
 
 use crate::{Error, file};
@@ -55,10 +56,17 @@ impl Picture {
     }
 
     pub fn to_png(&self) -> Vec<u8> {
+        self.encode(CompressionType::Default)
+    }
+
+    /// Larger, in a small part of the time.
+    pub(crate) fn to_quick_png(&self) -> Vec<u8> {
+        self.encode(CompressionType::Fast)
+    }
+
+    fn encode(&self, compression: CompressionType) -> Vec<u8> {
         let mut png = Vec::new();
-        let (compression, filter) =
-            (image::codecs::png::CompressionType::Default, Default::default());
-        image::codecs::png::PngEncoder::new_with_quality(&mut png, compression, filter)
+        PngEncoder::new_with_quality(&mut png, compression, Default::default())
             .write_image(
                 self.pixels.as_flattened(),
                 self.width,

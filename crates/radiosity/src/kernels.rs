@@ -40,7 +40,7 @@ const fn kernel(
 const RAY: f32 = 150.0;
 const SHINING: &[(u32, BindingType)] = &[(1, STORAGE), (3, STORAGE), (4, STORAGE)];
 const PAINTING: &[(u32, BindingType)] =
-    &[(1, TABLE), (2, STORAGE), (3, OUTPUT_TABLE), (4, STORAGE)];
+    &[(1, TABLE), (2, STORAGE), (3, OUTPUT_TABLE), (4, STORAGE), (5, READ_ONLY)];
 const SMOOTHING: &[(u32, BindingType)] = &[(1, STORAGE), (2, TABLE), (3, OUTPUT_TABLE)];
 const READING: &[(u32, BindingType)] = &[(1, TABLE), (2, TABLE), (3, STORAGE)];
 
@@ -320,7 +320,7 @@ impl Runner {
         self.gpu().wait()
     }
 
-    /// Runs a kernel that fills a worklist, which is its last resource, and says how many items it lists.
+    /// Runs a kernel that fills a worklist, which is among its resources, and says how many items it lists.
     pub(crate) fn sift(
         &mut self,
         kernel: Kernel,

@@ -35,7 +35,11 @@ pub fn false_color(share: f32) -> Vec3 {
 const BAND: u32 = 1 << 21;
 /// Every pixel gets the first number of passes, and a noisy one up to the second. Matt scenes have
 /// only edges to smooth.
-const PASSES: [[u32; 2]; 2] = [[4, 32], [4, 256]];
+const PASSES: [[u32; 2]; 2] = [[2, 32], [2, 256]];
+/// After the passes that all get, pixels are sifted this many passes apart, and later further.
+const SIFTING: u32 = 4;
+/// After so many passes, all pixels are sifted. At other times only those that were noisy are.
+const WHOLE_SIFTINGS: [u32; 3] = [2, 4, 32];
 /// What the mean of a picture is exposed to.
 const MIDDLE_GREY: f32 = 0.18;
 
@@ -149,14 +153,16 @@ struct View {
     range: Vec2,
     least_passes: u32,
     tolerance: f32,
+    sifts_all: u32,
+    padding: [u32; 3],
 }
 
 /// Some rows of a picture.
 struct Band {
     pixels: u32,
     sums: wgpu::Buffer,
-    /// Those that are still noisy, and how many they are.
-    worklist: wgpu::Buffer,
+    /// Those that are still noisy, those that were before, and how many the first are.
+    worklists: [wgpu::Buffer; 2],
     listed: u32,
 }
 
@@ -269,25 +275,32 @@ impl Painter {
         let (_span, mut pixels) = (self.runner.gpu().span("Radiosity: picture"), most);
         let (output, number) = (self.picture.create_view(&Default::default()), self.view.number);
         while let Some(band) = self.bands.get_mut(self.next.0).filter(|_| pixels > 0) {
-            let view = View { first_pixel: self.next.0 as u32 * BAND, ..self.view };
+            let sifts_all = WHOLE_SIFTINGS.contains(&number);
+            let sifts = self.next.1 == 0
+                && number >= self.view.least_passes
+                && (sifts_all || number % SIFTING.max(number.next_power_of_two() / 8) == 0);
+            if sifts {
+                band.worklists.reverse();
+            }
+            let first_pixel = self.next.0 as u32 * BAND;
+            let view = View { first_pixel, sifts_all: sifts_all.into(), ..self.view };
             let resources = [
                 self.shown.binding(),
                 band.sums.as_entire_binding(),
                 wgpu::BindingResource::TextureView(&output),
-                band.worklist.as_entire_binding(),
+                band.worklists[0].as_entire_binding(),
+                band.worklists[1].as_entire_binding(),
             ];
             if number < view.least_passes {
                 band.listed = band.pixels;
-            } else if self.next.1 == 0
-                && number % view.least_passes.max(number.next_power_of_two() / 8) == 0
-            {
+            } else if sifts {
                 band.listed = self.runner.sift(
                     SIFT_PIXELS,
                     &self.common,
                     &view,
                     &resources,
-                    &band.worklist,
-                    band.pixels,
+                    &band.worklists[0],
+                    if sifts_all { band.pixels } else { band.listed },
                 )?;
             }
             let items = self.next.1..band.listed.min(self.next.1.saturating_add(pixels));
@@ -357,11 +370,9 @@ fn allocate(gpu: &Gpu, size: [u32; 2]) -> Result<(Vec<Band>, wgpu::Texture), Gpu
     let all = size[0] * size[1];
     let bands = (0..all).step_by(BAND as usize).map(|first| {
         let pixels = BAND.min(all - first);
-        let (sums, worklist) = (
-            storage::<[f32; 8]>(gpu, "a picture's sums", pixels as usize)?,
-            storage::<u32>(gpu, "a picture's sums", pixels as usize + 1)?,
-        );
-        Ok(Band { pixels, sums, worklist, listed: 0 })
+        let sums = storage::<[f32; 8]>(gpu, "a picture's sums", pixels as usize)?;
+        let list = || storage::<u32>(gpu, "a picture's sums", pixels as usize + 1);
+        Ok(Band { pixels, sums, worklists: [list()?, list()?], listed: 0 })
     });
     let usage = Usages::STORAGE_BINDING | Usages::TEXTURE_BINDING | Usages::COPY_SRC;
     Ok((

@@ -61,7 +61,7 @@ impl FrameWriter {
     pub fn push(&mut self, frame: i64, picture: &Picture) -> Result<(), Error> {
         match &mut self.sink {
             Sink::Still => write_whole(&self.path, &picture.to_png()),
-            Sink::Numbered => write_whole(&numbered(&self.path, frame), &picture.to_png()),
+            Sink::Numbered => write_whole(&numbered(&self.path, frame), &picture.to_quick_png()),
             Sink::Gif(writer) => writer.push(&self.path, picture),
             Sink::Mp4(writer) => writer.push(&self.path, picture),
         }

@@ -82,6 +82,8 @@ pub(crate) struct Patch {
     pub(crate) curved: bool,
     /// The first is the nearest to the centre.
     pub(crate) spots: [Spot; SPOTS],
+    /// Just off the first, with the normal there.
+    pub(crate) foot: (Vec3, Vec3),
     /// The mean of the spots, which is where what they measure holds.
     pub(crate) centre: Vec3,
     pub(crate) normal: Vec3,
@@ -344,6 +346,7 @@ impl Divider<'_> {
             buried,
             curved: normal.length() < 0.999_99 * area,
             spots,
+            foot: object.lifted(spots[0]),
             centre,
             normal: normal.normalize_or(Vec3::Y),
             radius: radius.max(1e-12),

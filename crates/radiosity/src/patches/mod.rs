@@ -202,20 +202,23 @@ impl Patches {
                 patch.centre,
                 patch.radius + 2.0 * self.scheme.size.max(patch.radius),
             );
-            let kept = match (old, descent.origins[own as usize]) {
+            let before = match (old, descent.origins[own as usize]) {
                 (Some(old), Origin::Same(same))
                     if !zones.iter().any(|zone| zone.overlaps(&reach)) =>
                 {
-                    old.neighbours[same as usize]
-                        .iter()
-                        .map(|&it| {
-                            descent.heirs[it as usize][0].filter(|_| descent.untouched[it as usize])
-                        })
-                        .collect()
+                    Some(&old.neighbours[same as usize])
                 }
                 _ => None,
             };
-            kept.unwrap_or_else(|| neighbours::find(self, world, &index, own))
+            let heir = |&it: &u32| {
+                descent.heirs[it as usize][0].filter(|_| descent.untouched[it as usize])
+            };
+            let known = Vec::from_iter(before.into_iter().flatten().filter_map(heir));
+            if before.is_some_and(|it| it.len() == known.len()) {
+                return known;
+            }
+            // Those of a buried patch were not found by a way to them.
+            neighbours::find(self, world, &index, own, if patch.buried { &[] } else { &known })
         };
         (0..self.len() as u32).into_par_iter().with_min_len(256).map(find).collect()
     }

@@ -36,8 +36,15 @@ pub(super) fn ball(centre: Vec3, radius: f32) -> Aabb {
     Aabb::around([centre]).grown(Vec3A::splat(radius))
 }
 
-/// The other patches that have a say somewhere on one, nearest first.
-pub(super) fn find(patches: &Patches, world: &World, index: &Bvh, own: u32) -> Vec<u32> {
+/// The other patches that have a say somewhere on one, nearest first. Those that are `known` had
+/// one before, and nothing has come between.
+pub(super) fn find(
+    patches: &Patches,
+    world: &World,
+    index: &Bvh,
+    own: u32,
+    known: &[u32],
+) -> Vec<u32> {
     let (object, patch) = patches.get(own);
     let zone = ball(patch.centre, patch.radius);
     let mut found = Vec::from_iter(
@@ -52,14 +59,15 @@ pub(super) fn find(patches: &Patches, world: &World, index: &Bvh, own: u32) -> V
     found.truncate(MOST_NEIGHBOURS);
 
     // The way between two patches arches over the surface, so that it clears a curve and meets a rug.
-    let (start, up) = world.objects[object].lifted(patch.spots[0]);
+    let (start, up) = patch.foot;
     let ways = Vec::from_iter(found.iter().map(|&(_, other)| {
-        let (object, it) = patches.get(other);
-        let (end, normal) = world.objects[object].lifted(it.spots[0]);
-        [start, start.midpoint(end) + (up + normal) * 0.15 * start.distance(end), end]
+        let (end, normal) = patches.get(other).1.foot;
+        let top = start.midpoint(end) + (up + normal) * 0.15 * start.distance(end);
+        (!known.contains(&other)).then_some([start, top, end])
     }));
-    let around = Aabb::around(ways.iter().flatten().copied());
-    let lowest = ways.iter().flatten().map(|&point| up.dot(point - start)).fold(0.0, f32::min);
+    let points = || ways.iter().flatten().flatten().copied();
+    let around = Aabb::around(points());
+    let lowest = points().map(|point| up.dot(point - start)).fold(0.0, f32::min);
     let obstacle = |(other, triangle): (usize, u32)| {
         let (it, corners) = (&world.objects[other], world.corners(other, triangle));
         let rises =
@@ -84,7 +92,9 @@ pub(super) fn find(patches: &Patches, world: &World, index: &Bvh, own: u32) -> V
     };
     let is_open = |[start, top, end]: &[Vec3; 3]| !blocked(*start, *top) && !blocked(*end, *top);
     let found = || found.iter().map(|&(_, other)| other);
-    let open = Vec::from_iter(found().zip(&ways).filter(|it| is_open(it.1)).map(|it| it.0));
+    let open = Vec::from_iter(
+        found().zip(&ways).filter(|it| it.1.as_ref().is_none_or(is_open)).map(|it| it.0),
+    );
     // No way leads out of a limb that a patch's middle is sunk in, but the rest of it may show.
     if open.is_empty() && (patch.buried || patch.curved) && world.objects[object].closed {
         return found().filter(|&other| patches.get(other).0 == object).collect();
