@@ -37,7 +37,7 @@ const LESSONS: &[Lesson] = &[
         idea: "A vertex keeps its coordinates within a grid of points, and is a weighted sum of them. The weights decide how smooth the result is, and whether it passes through the points.",
         equation: "p′ = Σ B_{i}(u) B_{j}(v) B_{k}(w) P_{ijk}",
         symbols: "u, v and w are its place in the grid, B the basis, and P the points.",
-        to_try: "Pause while the vases are bent. The trilinear one creases at each cell, and the B-spline one is smooth but bends least.",
+        to_try: "Pause while the vases are bent, select Trilinear and press F. It creases at each cell. B-spline is smooth, but bends least.",
         node: None,
     },
     Lesson {
@@ -55,7 +55,7 @@ const LESSONS: &[Lesson] = &[
         idea: "A falling ball follows a parabola, so its frames bunch at the top and spread at the floor. It stretches while it is fast and squashes as it lands, and keeps its volume through both.",
         equation: "y = y_{0} − g t^{2} / 2\ns_{x} = s_{z} = s_{y}^{−1/2}",
         symbols: "g is gravity, and s the scale along each axis.",
-        to_try: "In Curves, drag the top of a hop upward, or flatten the handles of a landing. The trail and the onion skins follow.",
+        to_try: "In Curves, drag the top of a hop downward, and then sideways so that it rises faster than it falls. The trail and the onion skins follow.",
         node: Some(("Ball", "Transform")),
     },
     Lesson {

@@ -19,6 +19,7 @@ mod rooms;
 mod set;
 mod shapes;
 mod surface;
+mod tailor;
 mod twist;
 
 use inbetween_formats::GltfBuilder;
@@ -27,6 +28,7 @@ pub use figure::Figure;
 pub use gallery::{TOPICS, Topic};
 pub use icon::icon;
 pub use lessons::Lesson;
+pub use tailor::cape_for;
 
 /// Inter, by Rasmus Andersson, cut down to Latin, Greek and Cyrillic. See `fonts/OFL.txt`.
 pub const FONT: &[u8] = include_bytes!("fonts/Inter-Regular.otf");

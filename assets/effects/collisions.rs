@@ -57,7 +57,7 @@ pub(crate) fn collisions() -> GltfBuilder {
             set(&name, "spin", [turn.cos(), 0.0, 2.0 * turn.sin()]),
         ]);
     }
-    edits.push(set("Lesson", "translation", [1.9, 1.15, -0.9]));
+    edits.push(set("Lesson", "translation", [1.2, 1.25, -0.9]));
     for (name, response, x, paint) in
         [("Hard ball", "impulse", 1.6, 4), ("Soft ball", "penalty", 2.5, 1)]
     {

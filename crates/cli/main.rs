@@ -3,6 +3,7 @@
 mod bake;
 mod balance;
 mod bench;
+mod cape;
 mod choice;
 mod clean;
 mod components;
@@ -80,6 +81,8 @@ enum Command {
     Retarget(retarget::Args),
     /// Remove foot skate and jitter from a clip, or set it on uneven ground
     Clean(clean::Args),
+    /// Hang a cloth cape on a character, cut to fit
+    Cape(cape::Args),
     /// Join takes into a motion graph, and walk it along a path
     Graph(graph::Args),
     /// Print the centre of mass and the momenta, or make jumps obey physics
@@ -123,6 +126,7 @@ fn main() -> ExitCode {
         Some(Command::Rig(args)) => rig::run(&args),
         Some(Command::Weights(command)) => weights::run(&command),
         Some(Command::Components(args)) => components::run(&args),
+        Some(Command::Cape(args)) => cape::run(&args),
         Some(Command::Reshape(args)) => reshape::run(&args),
         Some(Command::Retarget(args)) => retarget::run(&args),
         Some(Command::Clean(args)) => clean::run(&args),

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use inbetween_core::{Document, FrameRate, Moment, Playing, Skinning};
 use inbetween_formats::{FrameWriter, OutputKind, Panorama, numbered};
 use inbetween_gpu::Gpu;
-use inbetween_render::{Canvas, Environment, Look, Quality, Renderer};
+use inbetween_render::{Canvas, Environment, Look, Renderer};
 use inbetween_stage::{
     Coloring, Display, Focus, HeatMap, Hull, MarkerDisplay, MotionAids, Orbit, Output, Stage, View,
 };
@@ -124,6 +124,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         simulates.then(|| Runner::new(&args.simulation, &args.choice.file, &mut stage));
     let count = if args.resume { wanted().count() as u64 } else { (last - first + 1) as u64 };
     let progress = report::progress("Rendering", count);
+    if let Playing::Clip(clip) = playing {
+        progress.set_message(format!("Rendering {:?}", document.clip_label(clip)));
+    }
     stage.seek(&moment(0));
     let hull = if camera.is_some() {
         stage.hull(&focus)
@@ -157,17 +160,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let eye = eye_now(&stage);
         let pictures = panes.iter().zip(&mut canvases).map(|(&(skinning, width), canvas)| {
             let view = View { eye, skinning, display: display(args), focus: focus.clone() };
-            let output = Output {
-                size: [width, height],
-                pixels_per_point: (height as f32 / 900.0).max(1.0),
-                quality: Quality::Full,
-            };
+            let output = Output::for_file([width, height]);
             let lit =
                 lighter.as_mut().map(|lighter| lighter.paint(&stage, &view, output)).transpose()?;
-            let picture = stage.draw_over(&mut renderer, canvas, &view, output, lit.as_ref())?;
-            let mut picture = stage.develop(&picture)?;
-            stage.letter(&mut picture, &view, output.pixels_per_point);
-            Ok(picture)
+            stage.photograph_over(&mut renderer, canvas, &view, output, lit.as_ref())
         });
         if let Some(picture) =
             pictures.reduce(|left, right| Ok::<_, inbetween_gpu::GpuError>(left?.beside(&right?)))

@@ -38,19 +38,22 @@ impl FrameRate {
         }
         let mut lanes: Vec<_> = clip.timings().filter(|lane| !lane.is_empty()).collect();
         lanes.sort_by_key(|lane| std::cmp::Reverse(lane.len()));
-        let lists: Vec<Vec<f32>> = lanes
-            .into_iter()
-            .take(LISTS)
-            .map(|lane| lane.times().take(KEYS + 1).collect())
-            .collect();
-        if let Some(rate) = lists.first().and_then(|densest| baked_rate(densest)) {
+        let densest = Vec::from_iter(lanes.iter().take(1).flat_map(|it| it.times().take(KEYS + 1)));
+        if let Some(rate) = baked_rate(&densest).or_else(|| prevailing_rate(&densest)) {
             return Self(rate);
         }
-        if let Some(rate) = lists.first().and_then(|densest| prevailing_rate(densest)) {
-            return Self(rate);
+        // Each list counts once, so that it does not matter which curves share theirs in memory.
+        let mut lists: Vec<Vec<f32>> = Vec::new();
+        for lane in lanes {
+            let times = || lane.times().take(KEYS);
+            if !lists.iter().any(|list| times().eq(list.iter().copied())) {
+                lists.push(times().collect());
+            }
+            if lists.len() == LISTS {
+                break;
+            }
         }
-        let times: Vec<f32> =
-            lists.iter().flat_map(|times| times.iter().take(KEYS).copied()).collect();
+        let times = lists.concat();
         let misses = |rate: f64| times.iter().filter(|&&time| !on_frame(time.into(), rate)).count();
         let best = USUAL.into_iter().min_by_key(|&rate| misses(rate));
         best.filter(|&rate| misses(rate) * 10 <= times.len()).map_or_else(Self::default, Self)
@@ -86,7 +89,7 @@ fn on_frame(time: f64, rate: f64) -> bool {
 
 /// The rate of a run of evenly spaced keys. The last may be cut short, so it is left out.
 fn baked_rate(times: &[f32]) -> Option<f64> {
-    let run = times.get(..(times.len() - 1).min(KEYS)).filter(|run| run.len() >= 8)?;
+    let run = times.get(..times.len().saturating_sub(1).min(KEYS)).filter(|run| run.len() >= 8)?;
     let since_first = |time: f32| f64::from(time) - f64::from(run[0]);
     let measured = (run.len() - 1) as f64 / since_first(run[run.len() - 1]);
     let even = |rate: f64| {
@@ -132,6 +135,22 @@ mod tests {
         assert_eq!(rate_of([0.0, 1.0, 2.0]), 30.0);
         assert_eq!(rate_of([0.0, 0.371_23, 1.114_56]), 30.0);
         assert_eq!(rate_of([0.5; 20]), 30.0);
+    }
+
+    #[test]
+    fn the_rate_is_the_same_whether_or_not_tracks_share_their_times() {
+        let on_frames: crate::Shared<f32> = (0..4).map(|key| key as f32 * 7.0 / 24.0).collect();
+        let rate_with = |copy: &dyn Fn() -> crate::Shared<f32>| {
+            let lists = (0..20).map(|_| copy()).chain([[0.371_23].into_iter().collect()]);
+            let tracks = lists.enumerate().map(|(node, times)| {
+                let (interpolation, values) = (Interpolation::Step, times.clone());
+                let samples = Samples { interpolation, values, times };
+                Track::new(Property::Visible(node), Keys::Samples(samples))
+            });
+            FrameRate::of(&Clip { tracks: tracks.collect(), ..Clip::default() })
+        };
+        let copied = rate_with(&|| on_frames.iter().copied().collect());
+        assert_eq!(rate_with(&|| on_frames.clone()), copied);
     }
 
     #[test]

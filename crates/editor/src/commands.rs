@@ -97,6 +97,7 @@ commands! {
         ExportTrc "Export TRC…" [] "Write the markers of the clip that plays, or with none, the places of the joints",
         BakeSimulations "Bake Simulations…" [] "Save the range that plays as glTF animation, or as a .ply file a frame",
         BakeDeformers "Bake Deformers…" [] "Save a copy whose lattices, correctives and skinning are plain morph targets",
+        Render "Render…" [ctrl(F12)] "Save what the viewport shows as a video or movie, a GIF or a picture",
         Reload "Reload" [ctrl(R), key(F5)] "Read the file again, keeping the view",
         ReloadOnChange "Reload When the File Changes" [] "Unless there are unsaved changes",
         LoadEnvironment "Load Environment…" [] "Light the scene with an .hdr panorama",
@@ -135,6 +136,7 @@ commands! {
         LookAt "Look At" [] "Keep a head or a camera facing a point, or the last node selected",
         FollowParent "Follow" [] "Move as if the last node selected were its parent",
         StayAboveGround "Stay Above Ground" [] "Keep the selection out of the floor, or out of the last node selected",
+        LayerKeys "Add a Layer of Keys" [] "Play this clip as a strip in a new one, whose keys are changes on top of it",
         BakeLayers "Bake to Keys" [] "Replace the clip's strips and constraints with keys that give the same motion",
         ExtractRootMotion "Extract Root Motion" [] "Move the character's travel to a node above it, as game engines want",
         RemoveRootMotion "Remove Root Motion" [] "Keep the character on the spot",
@@ -212,6 +214,7 @@ commands! {
         AllClips "Play All Clips at Once" [] "",
         KeySelected "Key Selected" [key(I)] maya [key(S)] "Key the selection, and anything else that has been changed, at the playhead",
 
+        AddCape "Add a Cape" [] "Cloth that is cut to fit the character, and pinned at its collar",
         MakeRagdoll "Make a Ragdoll" [] "The selected skeleton goes limp at this frame",
         Shatter "Shatter" [] "Cut the selected meshes into shards, which a blow parts",
         StopSimulating "Stop Simulating" [] "Take the roles from the selection, and from all below it",

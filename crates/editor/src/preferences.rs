@@ -46,6 +46,17 @@ pub(crate) struct Preferences {
     pub(crate) onion_spacing: u32,
     /// The most that the simulations' checkpoints may take.
     pub(crate) checkpoint_mebibytes: u32,
+    pub(crate) render_height: u32,
+    /// For those of the recent files that were saved here.
+    pub(crate) bookmarks: BTreeMap<PathBuf, Bookmark>,
+}
+
+/// The names of the clip and the camera that were on show when a file was saved.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Bookmark {
+    pub(crate) clip: Option<String>,
+    pub(crate) camera: Option<String>,
 }
 
 impl Default for Preferences {
@@ -72,6 +83,8 @@ impl Default for Preferences {
             onion_skins: 3,
             onion_spacing: 2,
             checkpoint_mebibytes: (inbetween_sim::DEFAULT_BUDGET >> 20) as u32,
+            render_height: 720,
+            bookmarks: BTreeMap::new(),
         }
     }
 }
@@ -100,6 +113,7 @@ impl Preferences {
             self.recent.insert(0, file.to_owned());
             self.recent.truncate(MOST_RECENT);
         }
+        self.bookmarks.retain(|known, _| self.recent.contains(known));
     }
 }
 

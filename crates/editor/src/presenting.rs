@@ -1,11 +1,13 @@
-//! How a scene is first shown. An example comes with the panels and the view that suit it.
+//! How a scene is first shown. An example comes with the panels and the view that suit it, and a
+//! file as it was saved.
 
 use inbetween_assets::{CORNELL, CURVATURE, Example};
-use inbetween_core::Skinning;
+use inbetween_core::{Playing, Skinning};
 use inbetween_stage::{Coloring, HeatMap, Measure};
 
 use crate::{
-    dock::Pane, loading::Origin, panels::rig::Page, session::Session, workspace::Workspace,
+    dock::Pane, loading::Origin, panels::rig::Page, preferences::Bookmark, session::Session,
+    workspace::Workspace,
 };
 
 /// The width over the height that the examples' cameras are placed for, but for the square box.
@@ -17,8 +19,11 @@ impl Workspace {
         self.skinning = self.skinning.or(Some(Skinning::Own));
         (self.coloring, self.trails, self.onion_skins) = (Coloring::Materials, false, false);
         self.prefer(Pane::Timeline);
-        if let Origin::Example(example) = session.origin {
-            self.present_example(example, session);
+        match &session.origin {
+            Origin::Example(example) => self.present_example(*example, session),
+            Origin::File(path) => {
+                self.preferences.bookmarks.get(path).into_iter().for_each(|it| session.turn_to(it))
+            }
         }
     }
 
@@ -54,5 +59,25 @@ impl Workspace {
     /// Brings a pane to the front, unless it is hidden.
     fn prefer(&mut self, pane: Pane) {
         self.wanted_pane = self.preferences.layout.shows(pane).then_some(pane);
+    }
+}
+
+impl Session {
+    pub(crate) fn bookmark(&self) -> Bookmark {
+        let document = self.stage.document();
+        Bookmark {
+            clip: self.clip().map(|(clip, _)| document.clip_label(clip)),
+            camera: self.camera.through.map(|node| document.node_label(node)),
+        }
+    }
+
+    fn turn_to(&mut self, Bookmark { clip, camera }: &Bookmark) {
+        let document = self.document();
+        let is_named = |&it: &usize| Some(document.clip_label(it)) == *clip;
+        if let Some(clip) = (0..document.clips.len()).find(is_named) {
+            self.playback.choose(&document, Playing::Clip(clip));
+        }
+        self.camera.through =
+            self.stage.cameras().find(|&node| Some(document.node_label(node)) == *camera);
     }
 }

@@ -147,6 +147,7 @@ impl Workspace {
                 .into_iter()
                 .chain(session.content.companions.iter().map(|file| Stamp::of(file)))
                 .collect();
+            self.preferences.bookmarks.insert(path.clone(), session.bookmark());
             (session.history.saved, session.origin) = (state, Origin::File(path));
             self.watch();
         }

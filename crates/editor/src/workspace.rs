@@ -159,7 +159,7 @@ impl Workspace {
         self.dialog.take_if(|it| matches!(it, Dialog::Welcome(_)));
         let cause = if std::mem::take(&mut self.wants_new_device) { "" } else { "was lost, and " };
         let rest = if interrupted.contains(&true) {
-            ", but what was being opened or baked has stopped"
+            ", but what was being opened, baked or rendered has stopped"
         } else {
             ""
         };

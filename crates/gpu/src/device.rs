@@ -1,6 +1,9 @@
 //! Finding an adapter, and turning its failures into errors.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{
+    Arc, Mutex, OnceLock, PoisonError, RwLock,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use inbetween_shaders::Shader;
 
@@ -23,6 +26,19 @@ pub enum GpuError {
 }
 
 impl GpuError {
+    /// What had no room is invalid from then on, and each use of it fails for that reason.
+    fn of(error: &wgpu::Error, ran_out: &AtomicBool) -> Self {
+        if matches!(error, wgpu::Error::OutOfMemory { .. }) {
+            ran_out.store(true, Relaxed);
+            return Self::OutOfMemory;
+        }
+        let cause = error.to_string();
+        match ran_out.load(Relaxed) && cause.contains("is invalid") {
+            true => Self::OutOfMemory,
+            false => Self::Failed(cause),
+        }
+    }
+
     pub(crate) fn too_large(what: &'static str, bytes: u64, limit: u64) -> Self {
         Self::TooLarge { what, needed: bytes.div_ceil(1 << 20), allowed: limit >> 20 }
     }
@@ -90,11 +106,10 @@ impl Gpu {
             pollster::block_on(adapter.request_device(&descriptor)).map_err(GpuError::failed)?;
         let (failure, loss) = (Arc::new(Mutex::new(None)), Arc::new(OnceLock::new()));
         let (first, why) = (failure.clone(), loss.clone());
+        let ran_out = AtomicBool::new(false);
         device.on_uncaptured_error(Arc::new(move |error| {
-            first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(match error {
-                wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
-                other => GpuError::failed(other),
-            });
+            let error = GpuError::of(&error, &ran_out);
+            first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
         }));
         device.set_device_lost_callback(move |_, message| drop(why.set(message)));
         Ok(Self {
@@ -181,4 +196,27 @@ fn a_lost_device_says_so_every_time() {
     for _ in 0..2 {
         assert!(gpu.read::<u32>(&buffer).unwrap_err().to_string().contains("it was lost"));
     }
+}
+
+#[test]
+fn using_what_had_no_room_is_put_down_to_the_memory() {
+    let (device, ran_out) = (Gpu::headless().unwrap().device, AtomicBool::new(false));
+    let caught = |work: &dyn Fn()| {
+        let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+        work();
+        pollster::block_on(scope.pop()).unwrap()
+    };
+    let (size, usage) = (u64::MAX, wgpu::BufferUsages::MAP_READ);
+    let huge = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+    let unrelated = caught(&|| drop(device.create_buffer(&huge)));
+    let invalid = device.create_buffer(&huge);
+    let used = caught(&|| {
+        let mut encoder = device.create_command_encoder(&Default::default());
+        encoder.clear_buffer(&invalid, 0, Some(4));
+        drop(encoder.finish());
+    });
+    let exhausted = wgpu::Error::OutOfMemory { source: Box::new(std::fmt::Error) };
+    let blamed = [&used, &exhausted, &used, &unrelated]
+        .map(|it| matches!(GpuError::of(it, &ran_out), GpuError::OutOfMemory));
+    assert_eq!(blamed, [false, true, true, false]);
 }

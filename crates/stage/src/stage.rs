@@ -30,6 +30,13 @@ pub struct Output {
     pub quality: Quality,
 }
 
+impl Output {
+    /// At full quality, with lines and labels that grow with a large picture.
+    pub fn for_file(size: [u32; 2]) -> Self {
+        Self { size, pixels_per_point: (size[1] as f32 / 900.0).max(1.0), quality: Quality::Full }
+    }
+}
+
 /// What one shot has besides the scene.
 struct Layers<'a> {
     onion: Onion<'a>,
@@ -392,5 +399,20 @@ impl Stage {
             height: texture.height(),
             pixels: self.gpu.read_pixels(texture)?,
         })
+    }
+
+    /// [Draws](Self::draw_over) a picture for a file, with its labels.
+    pub fn photograph_over(
+        &mut self,
+        renderer: &mut Renderer,
+        canvas: &mut Canvas,
+        view: &View,
+        output: Output,
+        lit: Option<&wgpu::Texture>,
+    ) -> Result<Picture, GpuError> {
+        let drawn = self.draw_over(renderer, canvas, view, output, lit)?;
+        let mut picture = self.develop(&drawn)?;
+        self.letter(&mut picture, view, output.pixels_per_point);
+        Ok(picture)
     }
 }

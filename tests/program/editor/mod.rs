@@ -6,6 +6,7 @@ mod capture_files;
 mod deform;
 mod energy;
 mod files;
+mod filming;
 mod graph;
 mod guidance;
 mod keying;
@@ -44,6 +45,8 @@ const TICK: f32 = 0.1;
 struct Desk {
     harness: Harness<'static, Option<Editor>>,
     gpu: Gpu,
+    /// Whether it goes on while the editor is still at work in the background.
+    hurries: bool,
     /// The editor watches its file, and would report it if the folder went first.
     _folder: Folder,
 }
@@ -87,7 +90,7 @@ impl Desk {
         };
         *harness.state_mut() =
             Some(Editor::new(host, Start { files, ..Start::default() }).unwrap());
-        let mut desk = Self { harness, gpu, _folder: folder.clone() };
+        let mut desk = Self { harness, gpu, hurries: false, _folder: folder.clone() };
         desk.settle();
         desk
     }
@@ -100,7 +103,12 @@ impl Desk {
     }
 
     fn settle(&mut self) {
-        self.until("the editor is idle", |desk| !desk.harness.state().as_ref().unwrap().is_busy());
+        let is_idle = |desk: &Self| !desk.harness.state().as_ref().unwrap().is_busy();
+        if self.hurries {
+            self.harness.step();
+        } else {
+            self.until("the editor is idle", is_idle);
+        }
         self.harness.step();
         self.gpu.wait().unwrap();
         assert!(!self.says("cannot be drawn") && !self.says("cannot be lit"));

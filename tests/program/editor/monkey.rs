@@ -1,3 +1,5 @@
+use inbetween_assets::EXAMPLES;
+
 use super::*;
 
 #[test]
@@ -10,6 +12,7 @@ fn random_input_breaks_nothing() {
 fn flail(seed: u64, steps: usize) {
     let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(seed));
     let mut desk = Desk::twist(&folder);
+    coarsen(&mut desk, seed);
     let mut size = vec2(1100.0, 700.0);
     for _ in 0..steps {
         let [from, to] = [(); 2].map(|()| (vec2(rng.f32(), rng.f32()) * size).to_pos2());
@@ -39,6 +42,7 @@ fn flail(seed: u64, steps: usize) {
 fn check_document(desk: &mut Desk, folder: &Folder) {
     (0..2).for_each(|_| desk.press(Key::Escape));
     desk.press_with(Modifiers::COMMAND, Key::S);
+    desk.until("it is saved", |desk| !desk.says("Saving…"));
     desk.press(Key::Escape);
     assert!(!desk.says("Your work is still open"));
     for path in std::fs::read_dir(folder.path("")).unwrap().map(|it| it.unwrap().path()) {
@@ -59,6 +63,16 @@ fn each_seed(seed: u64, steps: usize, run: impl Fn(u64)) {
     }
 }
 
+/// Of a long run, only one round in eight is drawn in full and waits for the background after each
+/// action. The others are quicker and meet work that is under way, but may not repeat exactly.
+fn coarsen(desk: &mut Desk, seed: u64) {
+    if !(seed / 100).is_multiple_of(8) {
+        desk.menu("View", "Shadows");
+        desk.harness.set_pixels_per_point(0.25);
+        desk.hurries = true;
+    }
+}
+
 fn animate_at_random(start: impl Fn(&Folder) -> Desk, seed: u64, steps: usize) {
     each_seed(seed, steps, |seed| animate(&start, seed, steps));
 }
@@ -67,6 +81,7 @@ fn animate_at_random(start: impl Fn(&Folder) -> Desk, seed: u64, steps: usize) {
 fn animate(start: impl Fn(&Folder) -> Desk, seed: u64, steps: usize) {
     let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(seed));
     let mut desk = start(&folder);
+    coarsen(&mut desk, seed);
     for _ in 0..steps {
         let places = |roles: &[Role]| {
             let all = roles.iter().flat_map(|&role| desk.harness.query_all_by_role(role));
@@ -178,4 +193,16 @@ fn random_rigging_breaks_nothing() {
         };
         animate_at_random(start, seed, 40);
     }
+}
+
+#[test]
+fn random_editing_of_an_example_breaks_nothing() {
+    each_seed(0, 30, |seed| {
+        let example = EXAMPLES[seed as usize / 100 % EXAMPLES.len()].name;
+        let start = |folder: &Folder| {
+            folder.run(&format!("example {example} -o example.glb"));
+            Desk::start(folder, vec![folder.path("example.glb")], 1.0)
+        };
+        animate(start, seed, 30);
+    });
 }

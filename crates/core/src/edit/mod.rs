@@ -103,7 +103,8 @@ impl Applied {
 
     /// Applies other edits in place of these, as each frame of a drag does. Tracks that were turned
     /// into curves stay so, which is why a drag costs no more in a long clip than in a short one.
-    /// If the edits are refused, the step is left empty.
+    /// Poses that are sampled from them may differ in the last digit. If the edits are refused, the
+    /// step is left empty.
     pub fn amend(
         &mut self,
         document: &mut Document,

@@ -23,6 +23,9 @@ impl Session {
             return self.constrain(Rule::ALL[rule]);
         }
         let Some((index, own)) = self.clip() else { return };
+        if command == LayerKeys {
+            return self.add_strip(index, 0, Some(0.0));
+        }
         // Root motion is taken from keys, so a mix keeps its strips and a copy is baked.
         let copy = (own.is_layered() && command != BakeLayers)
             .then(|| Edit::DuplicateClip { clip: index.into(), name: None });

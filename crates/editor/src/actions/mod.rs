@@ -6,13 +6,19 @@ mod keys;
 mod layers;
 mod light;
 mod record;
+mod render;
 mod scene;
 mod view;
 
 use inbetween_core::{Playing, Skinning};
 use inbetween_stage::Coloring;
 
-pub(crate) use self::{layers::RULES, record::Recording, scene::Clipboard};
+pub(crate) use self::{
+    layers::RULES,
+    record::Recording,
+    render::{RENDER_HEIGHTS, render_size},
+    scene::Clipboard,
+};
 use crate::{
     chrome::{Dialog, Question, Wanted},
     commands::{
@@ -122,6 +128,11 @@ impl Workspace {
             }
             BakeColors | BakeLightmap => self.is_lit() && self.baking.is_none(),
             ExportBvh | ExportTrc => self.session.is_some() && self.exporting.is_none(),
+            Render => self.session.is_some() && self.recording.is_none(),
+            AddCape => session(|session| session.stage.document().nodes.len() > 1),
+            LayerKeys => session(|session| {
+                session.clip().is_some_and(|(_, it)| it.strips.is_empty() && !it.tracks.is_empty())
+            }),
             MarkerLabels | MarkerTrails | MarkerGaps => self.preferences.markers.dots,
             BakeDeformers => {
                 let how = inbetween_rig::Flattening {
@@ -212,6 +223,7 @@ impl Workspace {
             ExportBvh => self.choose(Wanted::Export(&["bvh"])),
             ExportTrc => self.choose(Wanted::Export(&["trc"])),
             BakeSimulations | BakeDeformers => self.choose(Wanted::Recording),
+            Render => self.choose(Wanted::Render),
             LoadEnvironment => self.choose(Wanted::Environment),
             LoadSound => self.choose(Wanted::Sound),
             Shortcuts => self.dialog = Some(Dialog::Shortcuts),
@@ -230,6 +242,7 @@ impl Workspace {
             Palette => self.dialog = Some(Dialog::Palette(Default::default())),
             Welcome => self.dialog = Some(Dialog::Welcome(Default::default())),
             RestartDevice => self.wants_new_device = true,
+            AddCape => self.session.iter_mut().for_each(Session::add_cape),
             MakeRagdoll => self.session.iter_mut().for_each(Session::make_ragdoll),
             Shatter => self.session.iter_mut().for_each(Session::shatter),
             StopSimulating => self.session.iter_mut().for_each(Session::stop_simulating),

@@ -18,11 +18,17 @@ type Outcome = Result<(Vec<String>, Vec<Flattened>), RecordError>;
 
 /// Dropping it cancels what is left.
 pub(crate) struct Recording {
-    job: Job<Outcome>,
-    path: PathBuf,
-    progress: Progress,
-    /// What the status bar says of it.
-    pub(crate) doing: &'static str,
+    pub(super) job: Job<Outcome>,
+    pub(super) path: PathBuf,
+    pub(super) progress: Progress,
+    pub(super) making: Making,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Making {
+    Simulations,
+    Deformers,
+    Render,
 }
 
 impl Drop for Recording {
@@ -32,6 +38,20 @@ impl Drop for Recording {
 }
 
 impl Recording {
+    /// What the status bar says of it.
+    pub(crate) fn doing(&self) -> &'static str {
+        match self.making {
+            Making::Simulations => "Baking the simulations…",
+            Making::Deformers => "Baking the deformers…",
+            Making::Render => "Rendering…",
+        }
+    }
+
+    /// What is being done to the scene, as in "it cannot be baked".
+    pub(crate) fn verb(&self) -> &'static str {
+        if self.making == Making::Render { "rendered" } else { "baked" }
+    }
+
     pub(crate) fn share(&self) -> f32 {
         self.progress.share()
     }
@@ -75,11 +95,8 @@ impl Workspace {
         let (gpu, document, scene) = (self.host.gpu.clone(), session.document(), session.scene);
         let (moment, rate) =
             (Moment::new(session.playback.playing(), 0.0), session.playback.rate());
-        let doing = if document.simulates(scene) {
-            "Baking the simulations…"
-        } else {
-            "Baking the deformers…"
-        };
+        let making =
+            if document.simulates(scene) { Making::Simulations } else { Making::Deformers };
         let skinning = self.skinning.unwrap_or_default();
         let (how, progress) =
             (Flattening { skinning, ..Flattening::default() }, Progress::default());
@@ -118,19 +135,29 @@ impl Workspace {
             meshes.extend(recorded.meshes);
             Ok((recorded.notices, meshes))
         });
-        self.recording = Some(Recording { job, path, progress, doing });
+        self.recording = Some(Recording { job, path, progress, making });
     }
 
     pub(crate) fn collect_recording(&mut self) {
         let Some(outcome) = self.recording.as_ref().and_then(|it| it.job.poll()) else { return };
-        let name = self.recording.take().map(|it| file_name(&it.path)).unwrap_or_default();
+        let Some(recording) = self.recording.take() else { return };
+        let (name, verb) = (file_name(&recording.path), recording.verb());
         match (outcome, &mut self.session) {
+            (Ok(Ok(_)), Some(session)) if recording.making == Making::Render => {
+                session.message = Some(format!("Rendered {name}"))
+            }
             (Ok(Ok((mut notices, meshes))), Some(session)) => {
                 let worst = meshes.iter().map(|it| it.worst).reduce(f32::max);
                 let error = worst.map(|it| {
                     format!(", with no vertex off by more than {:.3} mm", (1e6 * it).ceil() / 1e3)
                 });
-                session.message = Some(format!("Baked {name}{}", error.unwrap_or_default()));
+                let caveat = if notices.is_empty() {
+                    ""
+                } else {
+                    ". Not all went in as it was: see Notices"
+                };
+                session.message =
+                    Some(format!("Baked {name}{}{caveat}", error.unwrap_or_default()));
                 notices.extend(
                     meshes.iter().flat_map(|it| [it.to_string()].into_iter().chain(it.shortfall())),
                 );
@@ -144,8 +171,10 @@ impl Workspace {
             }
             (Ok(Ok(_)), None) => {}
             (Ok(Err(RecordError::File(cause))), _) => self.problem = Some(cause.to_string()),
-            (Ok(Err(cause)), _) => self.problem = Some(format!("{name} cannot be baked: {cause}")),
-            (Err(_), _) => self.problem = Some("Baking failed unexpectedly".into()),
+            (Ok(Err(cause)), _) => self.problem = Some(format!("{name} cannot be {verb}: {cause}")),
+            (Err(_), _) => {
+                self.problem = Some(format!("{name} cannot be {verb}: it failed unexpectedly"))
+            }
         }
     }
 }

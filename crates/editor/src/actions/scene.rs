@@ -1,8 +1,10 @@
 //! The commands that change nodes and poses.
 
-use glam::Vec3;
+use std::collections::BTreeSet;
+
+use glam::{Affine3A, Vec3};
 use inbetween_core::{
-    Mirror, NodeId, Property, Route, Transform,
+    Mirror, NodeId, Poser, Property, Route, Transform,
     edit::{Addition, Edit, Preset, Ref, Snippet, Value},
 };
 
@@ -29,6 +31,37 @@ pub(crate) struct Copied {
 }
 
 impl Session {
+    /// Puts the selection below a node. What has no keys and is no joint stays where it is seen.
+    pub(crate) fn reparent(&mut self, parent: Option<NodeId>) {
+        let document = self.document();
+        let mut poser = Poser::new(&document);
+        let worlds = &poser.seek(&document, self.stage.moment()).worlds;
+        let tracks = document.clips.iter().flat_map(|clip| &clip.tracks);
+        let keyed = BTreeSet::from_iter(tracks.filter_map(|it| it.property.placed_node()));
+        let below = |node, world: &dyn Fn(NodeId) -> Affine3A| {
+            parent.map_or(Affine3A::IDENTITY, world).inverse() * world(node)
+        };
+        let mut edits = Vec::new();
+        for node in self.focus.selection().filter(|&node| Some(node) != parent) {
+            edits.push(Edit::Reparent { node: node.into(), parent: parent.map(Ref::from) });
+            let seen = below(node, &|it| worlds[it]);
+            let stays = seen.abs_diff_eq(below(node, &|it| document.rest_world(it)), 1e-5);
+            if !(stays || keyed.contains(&node) || self.is_joint[node]) && seen.is_finite() {
+                let Transform { translation, rotation, scale } = Transform::nearest(seen);
+                let set = |property: Property, numbers: &[f32]| Edit::SetValue {
+                    address: property.into(),
+                    value: Value::Numbers(numbers.into()),
+                };
+                edits.extend([
+                    set(Property::Translation(node), &translation.to_array()),
+                    set(Property::Rotation(node), &rotation.to_array()),
+                    set(Property::Scale(node), &scale.to_array()),
+                ]);
+            }
+        }
+        self.perform(Action::new(if parent.is_some() { "Parent" } else { "Unparent" }, edits));
+    }
+
     /// Returns a name to ask for, if the command needs one.
     pub(super) fn run_on_scene(
         &mut self,
@@ -41,13 +74,6 @@ impl Session {
             [] => "Changes".into(),
             [node] => document.node_label(node),
             _ => format!("{} Nodes", selection.len()),
-        };
-        let reparent = |parent: Option<NodeId>| {
-            let children = selection.iter().filter(move |&&node| Some(node) != parent);
-            children.map(move |&node| Edit::Reparent {
-                node: node.into(),
-                parent: parent.map(Ref::from),
-            })
         };
         let each =
             |properties: &'static [fn(NodeId) -> Property]| {
@@ -78,8 +104,8 @@ impl Session {
                 self.edit(format!("Duplicate {subject}"), Edit::Duplicate { nodes: nodes() })
             }
             Delete => self.edit(format!("Delete {subject}"), Edit::Delete { nodes: nodes() }),
-            Parent => self.perform(Action::new("Parent", reparent(self.focus.selected))),
-            Unparent => self.perform(Action::new("Unparent", reparent(None))),
+            Parent => self.reparent(self.focus.selected),
+            Unparent => self.reparent(None),
             KeySelected => {
                 let mut channels =
                     each(&[Property::Translation, Property::Rotation, Property::Scale]);

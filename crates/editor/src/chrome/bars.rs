@@ -67,7 +67,7 @@ fn activity(ui: &mut Ui, workspace: &mut Workspace) {
     if let Some(recording) = &workspace.recording {
         // The bake waits for each frame, and on a software adapter frames are slow.
         let seconds = if workspace.host.gpu.is_software() { 1.0 } else { 0.1 };
-        progress(ui, recording.share(), recording.doing, seconds);
+        progress(ui, recording.share(), recording.doing(), seconds);
         if recording.can_cancel() && ui.small_button("Cancel").clicked() {
             workspace.recording = None;
         }

@@ -79,7 +79,7 @@ impl Browser {
                         match (*is_file, self.wanted) {
                             (false, _) => ICON_FOLDER,
                             (_, Wanted::Sound) => ICON_MUSIC_NOTE,
-                            (_, Wanted::Environment) => ICON_IMAGE,
+                            (_, Wanted::Environment | Wanted::Render) => ICON_IMAGE,
                             _ => ICON_DEPLOYED_CODE,
                         },
                         if *is_file { theme::ACCENT } else { theme::DIM },

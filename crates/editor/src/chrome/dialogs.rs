@@ -42,6 +42,7 @@ pub(crate) enum Wanted {
     },
     /// For baked simulations.
     Recording,
+    Render,
     /// For a clip, with the one ending that is offered.
     Export(&'static [&'static str; 1]),
     /// For a motion graph: one file, or all of its kind in its folder.
@@ -61,6 +62,7 @@ impl Wanted {
             Self::Destination
                 | Self::Bake { .. }
                 | Self::Recording
+                | Self::Render
                 | Self::Export(_)
                 | Self::Path { written: true }
         )
@@ -75,6 +77,7 @@ impl Wanted {
             Self::Destination => "Save as .glb or .gltf",
             Self::Bake { .. } => "Bake the light to a new .glb or .gltf",
             Self::Recording => "Bake to a new .glb or .gltf, or particles to .ply files",
+            Self::Render => "Render to .mp4, .gif or name-####.png, or this frame to .png",
             Self::Export(["bvh"]) => "Export the clip as .bvh",
             Self::Export(_) => "Export the clip as .trc",
             Self::Takes { folder: false } => "Add the clips of a file",
@@ -98,6 +101,7 @@ impl Wanted {
             Self::Destination => &inbetween_formats::SAVED_EXTENSIONS,
             Self::Bake { .. } => &["glb", "gltf"],
             Self::Recording => &["glb", "gltf", "ply"],
+            Self::Render => &["mp4", "gif", "png"],
             Self::Export(endings) => endings,
             Self::Takes { .. } | Self::Weights => &inbetween_formats::SCENE_EXTENSIONS,
             Self::Path { .. } => &["txt", "csv"],
@@ -147,6 +151,9 @@ impl Workspace {
                 };
             } else if let Wanted::Path { .. } = wanted {
                 return "path.txt".into();
+            } else if wanted == Wanted::Render {
+                let ending = if session.playback.last_frame() > 0 { "mp4" } else { "png" };
+                return name.with_extension(ending).display().to_string();
             } else if wanted != Wanted::Destination {
                 let state = if wanted == Wanted::Recording { "baked" } else { "lit" };
                 return format!("{}-{state}.glb", name.file_stem().unwrap_or_default().display());
@@ -179,6 +186,7 @@ impl Workspace {
             (Wanted::Bake { lightmap }, _) => self.bake(file, lightmap, by_system),
             (Wanted::Export([ending]), _) => self.export(file, ending, by_system),
             (Wanted::Recording, _) => self.record(file, by_system),
+            (Wanted::Render, _) => self.render(file, by_system),
             (Wanted::Takes { folder }, _) => self.add_takes(file, folder),
             (Wanted::Path { written: true }, _) => self.save_floor_path(file, by_system),
             (Wanted::Path { written: false }, _) => self.load_floor_path(&file),

@@ -10,6 +10,7 @@ use super::{
     simulate_menu::simulate_menu,
 };
 use crate::{
+    actions::{RENDER_HEIGHTS, render_size},
     commands::Command::{self, *},
     dock::Pane,
     loading::{Origin, file_name},
@@ -160,7 +161,7 @@ fn motion_menu(ui: &mut Ui, workspace: &mut Workspace) {
     groups(
         ui,
         workspace,
-        &[&crate::actions::RULES, &[BakeLayers, ExtractRootMotion, RemoveRootMotion]],
+        &[&crate::actions::RULES, &[LayerKeys, BakeLayers, ExtractRootMotion, RemoveRootMotion]],
     );
     ui.separator();
     for page in Page::ALL {
@@ -225,10 +226,21 @@ fn file_menu(ui: &mut Ui, workspace: &mut Workspace) {
             &[Import],
             &[Save, SaveAs],
             &[ExportBvh, ExportTrc, BakeDeformers, BakeSimulations],
-            &[Reload, ReloadOnChange],
-            &[LoadEnvironment, UseStudio],
-            &[Quit],
+            &[Render],
         ],
+    );
+    submenu(ui, "Render Size", |ui| {
+        let chosen = &mut workspace.preferences.render_height;
+        for [width, height] in RENDER_HEIGHTS.map(render_size) {
+            if menu_row(ui, &format!("{width} × {height}"), "", height == *chosen).clicked() {
+                *chosen = height;
+            }
+        }
+    });
+    groups(
+        ui,
+        workspace,
+        &[&[], &[Reload, ReloadOnChange], &[LoadEnvironment, UseStudio], &[Quit]],
     );
 }
 

@@ -18,6 +18,7 @@ pub(crate) enum Question {
     /// The same for a bake, and whether it is to a lightmap.
     ReplaceWithBake(PathBuf, bool),
     ReplaceWithRecording(PathBuf),
+    ReplaceWithRender(PathBuf),
     ReplaceWithExport(PathBuf),
     ReplaceWithPath(PathBuf),
     Recover(Box<Abandoned>),
@@ -31,14 +32,14 @@ impl Question {
         let (title, detail, answers): (String, String, &[&str]) = match self {
             Self::Unkeyed(_) => ("Drop the changes that are not keyed?".into(), "Only keys are saved.".into(), &["Cancel", "Drop Them"]),
             Self::Unsaved(_) => (format!("Save the changes to {open}?"), "They will be lost otherwise.".into(), &["Save", "Don't Save", "Cancel"]),
-            Self::Baking if workspace.recording.is_some() => ("Quit while the scene is being baked?".into(), "The bake has not been written in full.".into(), &["Cancel", "Quit"]),
+            Self::Baking if let Some(it) = &workspace.recording => (format!("Quit while the scene is being {}?", it.verb()), "It has not been written in full.".into(), &["Cancel", "Quit"]),
             Self::Baking => ("Quit while the light is being baked?".into(), "The baked file has not been written yet.".into(), &["Cancel", "Quit"]),
             Self::ChangedOnDisk(_) => (
                 format!("{open} has changed on disk"),
                 "Another program has written it since it was opened here. Overwriting loses that program's changes.".into(),
                 &["Save As…", "Overwrite", "Cancel"],
             ),
-            Self::Replace(path) | Self::ReplaceWithBake(path, _) | Self::ReplaceWithRecording(path) | Self::ReplaceWithExport(path) | Self::ReplaceWithPath(path) => (format!("Replace {}?", file_name(path)), "There is already a file of that name.".into(), &["Cancel", "Replace"]),
+            Self::Replace(path) | Self::ReplaceWithBake(path, _) | Self::ReplaceWithRecording(path) | Self::ReplaceWithRender(path) | Self::ReplaceWithExport(path) | Self::ReplaceWithPath(path) => (format!("Replace {}?", file_name(path)), "There is already a file of that name.".into(), &["Cancel", "Replace"]),
             Self::Recover(work) => {
                 let ago = match work.changed.elapsed().map_or(0, |age| age.as_secs() / 60) {
                     0..2 => "a moment".into(),
@@ -78,6 +79,7 @@ impl Question {
                 workspace.bake(path, lightmap, true)
             }
             (Self::ReplaceWithRecording(path), Some(1)) => workspace.record(path, true),
+            (Self::ReplaceWithRender(path), Some(1)) => workspace.render(path, true),
             (Self::ReplaceWithExport(path), Some(1)) => workspace.export(path, "", true),
             (Self::ReplaceWithPath(path), Some(1)) => workspace.save_floor_path(path, true),
             (Self::Recover(work), Some(0)) => workspace.recover(*work),

@@ -5,7 +5,7 @@ use inbetween_core::edit::Substance;
 
 use super::{key_menus::submenu, menus::groups};
 use crate::{
-    commands::Command::{BakeSimulations, MakeRagdoll, Shatter, StopSimulating},
+    commands::Command::{AddCape, BakeSimulations, MakeRagdoll, Shatter, StopSimulating},
     dock::Pane,
     panels::rig::Page,
     widgets::menu_row,
@@ -29,7 +29,7 @@ pub(super) fn simulate_menu(ui: &mut Ui, workspace: &mut Workspace) {
             });
         }
     });
-    groups(ui, workspace, &[&[], &[MakeRagdoll, Shatter], &[StopSimulating]]);
+    groups(ui, workspace, &[&[], &[AddCape, MakeRagdoll, Shatter], &[StopSimulating]]);
     ui.separator();
     if menu_row(ui, Page::Pins.title(), "", false).clicked() {
         workspace.wanted_rig_page = Some(Page::Pins);

@@ -62,7 +62,11 @@ impl Panels {
             Pane::Tools => scrolling(ui, |ui| self.tools.show(ui, workspace)),
             Pane::Motion => self.motion.show(ui, workspace),
             Pane::Rig => self.rigging.show(ui, workspace),
-            Pane::Inspector => scrolling(ui, |ui| inspector::show(ui, workspace)),
+            Pane::Inspector => {
+                // Another scene starts at the top.
+                let scene = workspace.session.as_ref().map(|it| it.id);
+                ui.push_id(scene, |ui| scrolling(ui, |ui| inspector::show(ui, workspace)));
+            }
             Pane::Display => scrolling(ui, |ui| display::show(ui, workspace)),
             Pane::Light => scrolling(ui, |ui| self.light.show(ui, workspace)),
             Pane::Energy => scrolling(ui, |ui| self.energy.show(ui, workspace)),

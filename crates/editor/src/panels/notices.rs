@@ -12,7 +12,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace) {
         ui.weak("Nothing in this file needed mending, and all of it is shown.");
         return;
     }
-    ui.weak("What is mended here is only shown that way. A save keeps it as the file has it.");
+    ui.weak("From opening, saving and baking. What is mended is only shown that way: a save keeps it as the file has it.");
     for notice in &session.content.notices {
         ui.horizontal_top(|ui| {
             ui.label(RichText::new(ICON_WARNING.codepoint).size(13.0).color(theme::WARNING));

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use egui::{Rect, Role, Sense, Ui, WidgetInfo};
 use egui_material_icons::{MaterialIcon, icons::*};
-use inbetween_core::{Document, NodeId, edit::Edit};
+use inbetween_core::{Document, NodeId};
 
 use crate::{
     commands::Command,
-    session::{Action, Session},
+    session::Session,
     theme,
     widgets::{empty_state, list_row, node_kind, paint_icon, paint_line, reveal_row, search_box},
     workspace::Workspace,
@@ -294,11 +294,7 @@ fn accept_drop(ui: &Ui, target: &egui::Response, session: &mut Session, parent: 
         ui.painter().rect_stroke(target.rect, 3.0, (1.5, theme::ACCENT), egui::StrokeKind::Inside);
     }
     if target.dnd_release_payload::<Dragged>().is_some() && !is_itself {
-        let edits = session
-            .focus
-            .selection()
-            .map(|node| Edit::Reparent { node: node.into(), parent: parent.map(Into::into) });
-        session.perform(Action::new(if parent.is_some() { "Parent" } else { "Unparent" }, edits));
+        session.reparent(parent);
     }
 }
 

@@ -32,9 +32,12 @@ impl Plot {
             let (value, time) = (top - half * (top - bottom), f64::from(half) * end);
             let tick = self.at(time, value);
             painter.hline(frame.x_range(), tick.y, (1.0, theme::LINE));
+            // A tiny value would not fit in the margin.
+            let is_tiny = value != 0.0 && value.abs() < 0.01;
+            let amount = if is_tiny { format!("{value:.1e}") } else { significant(value) };
             let seconds = format!("{} s", (time * 10.0).round() / 10.0);
             for (place, align, text) in [
-                (pos2(frame.left() - 4.0, tick.y), Align2::RIGHT_CENTER, significant(value)),
+                (pos2(frame.left() - 4.0, tick.y), Align2::RIGHT_CENTER, amount),
                 (pos2(tick.x, frame.bottom() + 3.0), Align2::CENTER_TOP, seconds),
             ] {
                 painter.text(place, align, text, theme::SMALL, theme::DIM);

@@ -285,7 +285,8 @@ impl Session {
         let job = Job::spawn(context, move || {
             let (mut document, mut stale) =
                 (std::sync::Arc::unwrap_or_clone(original), Stale::default());
-            for edit in &mut action.edits {
+            let is_unread = |it: &&mut Edit| !matches!(it, Edit::Import { content: Some(_), .. });
+            for edit in action.edits.iter_mut().filter(is_unread) {
                 inbetween_formats::read_named_file(edit, Path::new(""))
                     .map_err(|error| error.to_string())?;
             }

@@ -127,6 +127,16 @@ impl Session {
         self.perform(Action::new("Make a Ragdoll", [make].into_iter().chain(time)));
     }
 
+    pub(crate) fn add_cape(&mut self) {
+        match inbetween_assets::cape_for(self.stage.document()) {
+            Ok(edits) => {
+                let edits = edits.into_iter().chain(self.time_to_simulate());
+                self.perform(Action::new("Add a Cape", edits))
+            }
+            Err(cause) => self.message = Some(format!("Add a Cape: {cause}")),
+        }
+    }
+
     pub(crate) fn shatter(&mut self) {
         let cut = |node: NodeId| Edit::Shatter { node: node.into(), pieces: None, seed: None };
         let edits = Vec::from_iter(self.focus.selection().map(cut).chain(self.time_to_simulate()));

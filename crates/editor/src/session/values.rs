@@ -118,7 +118,7 @@ impl Session {
             let under = self.posing().value(self.stage.document(), property, time.into());
             component
                 .filter(|_| matches!(property, Property::Weights(_)))
-                .is_none_or(|target| held[target] != under[target])
+                .is_none_or(|target| (held[target] - under[target]).abs() > 1e-4)
         };
         match lanes.peek().is_some() {
             _ if self.held.get(&property).is_some_and(differs) => KeyState::Held,

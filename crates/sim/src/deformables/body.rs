@@ -204,7 +204,7 @@ impl Body {
         if count > 0 {
             beat.tell(
                 self.node,
-                format!("it starts inside something, so {count} of its points were moved"),
+                format!("it starts inside something, so {count} of its points were moved. Place it clear on frame 0"),
             );
         }
     }

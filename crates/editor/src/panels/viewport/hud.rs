@@ -19,15 +19,16 @@ pub(super) const CARD_WIDTH: f32 = 176.0;
 /// A vertex with more influences lists only its heaviest.
 const MOST_PULLS: usize = 8;
 
-pub(super) fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+pub(super) fn card<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let frame = egui::Frame::new()
         .fill(theme::CHROME.gamma_multiply(0.88))
         .corner_radius(6.0)
         .inner_margin(egui::Margin::symmetric(10, 6));
-    frame.show(ui, |ui| {
+    let shown = frame.show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
-        contents(ui);
+        contents(ui)
     });
+    shown.inner
 }
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {

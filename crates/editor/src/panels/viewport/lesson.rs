@@ -45,6 +45,8 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
             {
                 seek_heading(ui, heading);
                 session.focus.select([node]);
+                // The gizmo would cover what there is to watch.
+                workspace.tool = workspace.tool.filter(|_| heading == "Transform");
                 workspace.wanted_pane = Some(crate::dock::Pane::Inspector);
             }
         });

@@ -1,6 +1,6 @@
 //! What the viewport says about the simulations: that they are catching up, and what is wrong.
 
-use egui::{Color32, Label, ProgressBar, RichText, Ui};
+use egui::{Color32, Label, ProgressBar, RichText, Sense, Ui};
 
 use super::hud::{CARD_WIDTH, card};
 use crate::{session::Session, theme};
@@ -15,13 +15,21 @@ pub(super) fn cards(ui: &mut Ui, session: &Session) {
     }
     // A lesson always has something to say, which would cover it. That is in the Energy panel.
     let role = |node: usize| Some(session.stage.document().nodes[node].actor.as_ref()?.role());
+    let id = |(node, _): &(usize, String)| egui::Id::unique(("read notice", session.id, *node));
+    let context = ui.ctx().clone();
+    let is_read =
+        |it: &(usize, String)| context.data(|all| all.get_temp(id(it))) == Some(it.1.clone());
     let notices = || {
-        let all = session.simulation_notices();
+        let all = session.simulation_notices().filter(|it| !is_read(it));
         all.filter(|(node, _)| role(*node) != Some(inbetween_core::Role::Integrators))
     };
-    for (node, notice) in notices().take(MOST_NOTICES) {
+    for it @ (node, notice) in notices().take(MOST_NOTICES) {
         let name = session.stage.document().node_label(*node);
-        warning(ui, &format!("{name}: {notice}"), theme::WARNING);
+        let said = warning(ui, &format!("{name}: {notice}"), theme::WARNING);
+        let said = said.interact(Sense::click()).on_hover_cursor(egui::CursorIcon::PointingHand);
+        if said.on_hover_text("Click to hide it. It stays in the node's inspector").clicked() {
+            context.data_mut(|all| all.insert_temp(id(it), notice.clone()));
+        }
     }
     let more = notices().skip(MOST_NOTICES).count();
     if more > 0 {
@@ -58,9 +66,9 @@ pub(super) fn cards(ui: &mut Ui, session: &Session) {
     }
 }
 
-fn warning(ui: &mut Ui, text: &str, color: Color32) {
+fn warning(ui: &mut Ui, text: &str, color: Color32) -> egui::Response {
     card(ui, |ui| {
         ui.set_max_width(ui.available_width().min(2.0 * CARD_WIDTH));
-        ui.add(Label::new(RichText::new(text).color(color)).wrap());
-    });
+        ui.add(Label::new(RichText::new(text).color(color)).wrap())
+    })
 }
