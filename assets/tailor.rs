@@ -44,8 +44,8 @@ pub fn cape_for(document: &Document) -> Result<Vec<Edit>, String> {
     let skin = Part::of_scene(document, document.default_scene).into_iter().filter(is_own);
     let skin = skin.flat_map(|part| {
         let at = Deformer::new(document, pose, &part, Skinning::Own).positions();
-        let placed =
-            |corners: &[u32; 3]| corners.map(|it| inward.transform_point3(at[it as usize]));
+        let into = part.placements(document, pose).next().map_or(inward, |it| inward * it);
+        let placed = |corners: &[u32; 3]| corners.map(|it| into.transform_point3(at[it as usize]));
         Vec::from_iter(part.geometry(document).triangles().iter().map(placed))
     });
     let step = 0.5 * length / CELLS[1] as f32;
@@ -120,4 +120,30 @@ impl Cut {
         let slack = 0.15 + down * (0.35 + 0.2 * (PLEATS * TAU * at.x).cos());
         Vec3::new(across, -down * self.length, clear + self.half * slack)
     }
+}
+
+#[test]
+fn a_cape_clears_a_rigid_pack_of_few_triangles() {
+    use inbetween_core::Aabb;
+    use serde_json::json;
+
+    let mut document = applied(&crate::Figure::ADULT.build(), Vec::new());
+    let body = Humanoid::find(&document).unwrap();
+    let (pack, chest) = (document.nodes.len(), body.spine[body.spine.len() - 1]);
+    let at = Vec3::from(document.rest_world(chest).translation) - 0.4 * body.forward;
+    let wear = vec![
+        json!({"op": "add", "kind": "cube", "position": at.to_array()}),
+        json!({"op": "reparent", "node": pack, "parent": chest}),
+    ];
+    crate::editing::apply(&mut document, wear);
+    document.apply(&cape_for(&document).unwrap(), &mut Default::default()).unwrap();
+    let points = |node| {
+        let part = Part::of_node(&document, node).next().unwrap();
+        let (by, all) = (part.bound_place(&document), part.geometry(&document).positions.iter());
+        all.map(move |&it| by.transform_point3(it.into()))
+    };
+    let behind = |it: Vec3| -it.dot(body.forward);
+    let (back, bounds) = (points(pack).map(behind).fold(0.0, f32::max), Aabb::around(points(pack)));
+    assert!(points(pack + 1).any(|it| it.y > bounds.min.y && it.y < bounds.max.y));
+    assert!(points(pack + 1).all(|it| behind(it) > back));
 }

@@ -113,6 +113,9 @@ fn a_prop_stays_where_it_is_seen_when_it_is_parented_to_a_posed_joint() {
 fn a_cape_is_added_in_one_step_and_starts_clear_of_the_body() {
     let folder = Folder::new();
     folder.run("example capture -o figure.glb");
+    let trim = r#"{"op": "trim-clip", "clip": 0, "from": 0, "to": 0.1}"#;
+    std::fs::write(folder.path("trim.jsonl"), trim).unwrap();
+    folder.run("edit figure.glb --script trim.jsonl -o figure.glb");
     let mut desk = Desk::start(&folder, vec![folder.path("figure.glb")], 1.0);
     desk.press(Key::Home);
     desk.menu("Simulate", "Add a Cape");
