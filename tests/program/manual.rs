@@ -33,7 +33,9 @@ fn every_command_of_the_reference_runs() {
         &folder,
         "echo 'LKNE = LeftKnee' > map.txt
         printf 'v -30 0 -30\\nv -30 1 30\\nv 30 1 30\\nv 30 0 -30\\nf 1 2 3 4\\n' > hills.obj
-        for n in 0 1 2; do inbetween pose twist.glb --time 0.$n -o wave_$n.obj; done
+        inbetween pose twist.glb --time 0.0 -o wave_0.obj
+        inbetween pose twist.glb --time 0.1 -o wave_1.obj
+        inbetween pose twist.glb --time 0.2 -o wave_2.obj
         cp twist.glb head.glb && cp wave_1.obj smile.obj && cp wave_2.obj frown.obj
         inbetween pose twist.glb --clip Bend --time 1.1 -o sculpted.obj",
     );

@@ -206,10 +206,10 @@ fn using_what_had_no_room_is_put_down_to_the_memory() {
         work();
         pollster::block_on(scope.pop()).unwrap()
     };
-    let (size, usage) = (u64::MAX, wgpu::BufferUsages::MAP_READ);
-    let huge = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-    let unrelated = caught(&|| drop(device.create_buffer(&huge)));
-    let invalid = device.create_buffer(&huge);
+    let (size, usage) = (4, wgpu::BufferUsages::empty());
+    let useless = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+    let unrelated = caught(&|| drop(device.create_buffer(&useless)));
+    let invalid = device.create_buffer(&useless);
     let used = caught(&|| {
         let mut encoder = device.create_command_encoder(&Default::default());
         encoder.clear_buffer(&invalid, 0, Some(4));

@@ -10,11 +10,12 @@ use crate::{
 
 const RATES: [f64; 6] = [12.0, 24.0, 25.0, 30.0, 60.0, 120.0];
 
-/// In a narrower bar, the range is left to the ruler's handles.
-const WHOLE_WIDTH: f32 = 880.0;
+/// A bar that is narrower than the first leaves out the seconds, and than the second leaves the
+/// range to the ruler's handles.
+const WIDTHS: [f32; 2] = [880.0, 780.0];
 
 pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
-    let is_wide = ui.available_width() >= WHOLE_WIDTH;
+    let [has_seconds, has_range] = WIDTHS.map(|it| ui.available_width() >= it);
     [ToStart, PreviousKey, PreviousFrame]
         .into_iter()
         .for_each(|command| command.button(ui, workspace));
@@ -45,11 +46,11 @@ pub(super) fn show(ui: &mut Ui, workspace: &mut Workspace) {
     if field.changed() || field.gained_focus() {
         playback.go_to(frame);
     }
-    ui.add_sized(
-        [64.0, theme::ROW],
-        egui::Label::new(RichText::new(format!("{:.2} s", playback.time())).color(theme::DIM)),
-    );
-    for (end, text) in ["From", "to"].into_iter().enumerate().filter(|_| is_wide) {
+    if has_seconds {
+        let seconds = RichText::new(format!("{:.2} s", playback.time())).color(theme::DIM);
+        ui.add_sized([64.0, theme::ROW], egui::Label::new(seconds));
+    }
+    for (end, text) in ["From", "to"].into_iter().enumerate().filter(|_| has_range) {
         let (name, mut frame) = (caption(ui, text), playback.range()[end]);
         if ui
             .add(DragValue::new(&mut frame).range(0..=last).speed(0.2).update_while_editing(false))
