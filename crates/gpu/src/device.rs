@@ -200,7 +200,8 @@ fn a_lost_device_says_so_every_time() {
 
 #[test]
 fn using_what_had_no_room_is_put_down_to_the_memory() {
-    let (device, ran_out) = (Gpu::headless().unwrap().device, AtomicBool::new(false));
+    let gpu = Gpu::headless().unwrap();
+    let (device, ran_out) = (&gpu.device, AtomicBool::new(false));
     let caught = |work: &dyn Fn()| {
         let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
         work();
