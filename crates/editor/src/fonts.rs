@@ -3,8 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use egui::{
-    FontData, FontFamily,
-    epaint::text::{FallbackRequest, FontInsert},
+    Color32, FontData, FontFamily,
+    epaint::text::{
+        FallbackRequest, FontInsert, GlyphBitmap, GlyphRasterizer, GlyphRasterizerRequest,
+        RasterizedGlyph,
+    },
 };
 use skrifa::MetadataProvider;
 
@@ -46,6 +49,27 @@ pub(crate) fn install(context: &egui::Context) {
     }
     context.set_fonts(fonts);
     context.add_font_provider(Arc::new(system_font));
+    context.add_glyph_rasterizer(GlyphRasterizer::new("copy sign", copy_sign));
+}
+
+/// Two sheets, for the clipboard on a button of egui's colour picker, which our fonts lack.
+fn copy_sign(request: &GlyphRasterizerRequest<'_>) -> Option<RasterizedGlyph> {
+    if request.cluster != "📋" {
+        return None;
+    }
+    let side = (0.85 * request.font_size_px).max(4.0) as usize;
+    let (shift, line) = (side / 4, (side / 10).max(1));
+    let pixel = |index: usize| {
+        let is_in = |corner: usize, inset: usize| {
+            let span = corner + inset..corner + side - shift - inset;
+            span.contains(&(index % side)) && span.contains(&(index / side))
+        };
+        let sheet = if is_in(shift, 0) { shift } else { 0 };
+        if is_in(sheet, 0) && !is_in(sheet, line) { Color32::WHITE } else { Color32::TRANSPARENT }
+    };
+    let image = egui::ColorImage::new([side; 2], (0..side * side).map(pixel).collect());
+    let bitmap = GlyphBitmap { image, offset_px: egui::vec2(0.0, -(side as f32)), is_color: false };
+    Some(RasterizedGlyph { bitmap, advance_px: side as f32 })
 }
 
 fn system_font(request: &FallbackRequest<'_>) -> Option<FontInsert> {

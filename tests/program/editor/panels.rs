@@ -85,3 +85,13 @@ fn names_in_other_scripts_find_a_font_and_every_dialog_and_menu_draws() {
     desk.press(Key::F1);
     assert!(desk.says("Two fingers"));
 }
+
+#[test]
+fn the_colour_picker_has_a_glyph_for_each_button() {
+    let mut desk = Desk::twist(&Folder::new());
+    desk.harness.set_size(vec2(1100.0, 1400.0));
+    desk.menu("Add", "Cube");
+    let well = desk.harness.get_all_by_role(Role::ColorWell).next().unwrap().rect();
+    desk.click_at(well.center());
+    assert!(desk.has(Role::Button, "📋"));
+}
