@@ -73,6 +73,18 @@ impl Exchange {
         0..self.areas.len() as u32
     }
 
+    /// Light is linear, so when all its sources are scaled alike, this is where sweeps would end.
+    pub(crate) fn scale(&self, runner: &mut Runner, factor: Vec3) -> Result<(), GpuError> {
+        let mut states: Vec<State> = runner.read(&self.states, self.areas.len())?;
+        for state in &mut states {
+            state.bounced *= factor;
+            state.sent *= factor.extend(1.0);
+            state.correction *= factor.extend(1.0);
+        }
+        runner.gpu().write(&self.states, &states);
+        Ok(())
+    }
+
     pub(crate) fn gather(
         &self,
         runner: &mut Runner,

@@ -270,3 +270,23 @@ fn glows(mut emitters: Vec<Emitter>) -> (u32, Vec<[u32; 4]>) {
     entries.append(&mut triangles);
     (glows.len() as u32, entries)
 }
+
+/// What all of some colours have been multiplied by, if they have changed, and all alike.
+pub(crate) fn common_factor(old: &[Vec3], new: &[Vec3]) -> Option<Vec3> {
+    let [before, after] = [old, new].map(|it| it.iter().sum::<Vec3>());
+    let factor = Vec3::select(before.cmpeq(after), Vec3::ONE, after / before);
+    let fits =
+        |(&old, &new): (&Vec3, &Vec3)| new.abs_diff_eq(old * factor, 1e-3 * new.max_element());
+    let is_common = old.len() == new.len() && old.iter().zip(new).all(fits);
+    // A huge one would blow up rounding errors in what was nearly dark.
+    (is_common && factor != Vec3::ONE && factor.max_element() < 1e4).then_some(factor)
+}
+
+#[test]
+fn only_a_change_of_all_lights_alike_has_a_factor() {
+    let (old, tint) = ([Vec3::new(1.0, 2.0, 0.0), Vec3::X, Vec3::ZERO], Vec3::new(2.0, 0.5, 1.0));
+    assert_eq!(common_factor(&old, &old.map(|it| it * tint)), Some(tint));
+    assert_eq!(common_factor(&old, &old), None);
+    assert_eq!(common_factor(&old, &[old[0] * 2.0, old[1], old[2]]), None);
+    assert_eq!(common_factor(&old, &old.map(|it| it + Vec3::Z)), None);
+}

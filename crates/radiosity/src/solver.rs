@@ -291,6 +291,12 @@ impl Solver {
                 }
             });
         }
+        let sources = |it: &Setting| {
+            Vec::from_iter(it.channels.iter().map(|it| it.color).chain([it.snapshot.sky]))
+        };
+        if let Some(factor) = lights::common_factor(&sources(before), &sources(&setting)) {
+            last.exchange.scale(&mut self.runner, factor)?;
+        }
         self.conclude(setting, tallies, last.exchange, ROUGH)
     }
 
