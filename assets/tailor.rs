@@ -9,7 +9,7 @@ use inbetween_core::{
 };
 use inbetween_motion::Humanoid;
 
-use crate::{editing::applied, effects::cloth::fabric, set::Set, surface::Surface};
+use crate::{editing::applied, effects::cloth::velvet, set::Set, surface::Surface};
 
 const CELLS: [u32; 2] = [24, 30];
 /// Half its width at the collar and at the hem, as shares of half the width of the shoulders.
@@ -52,8 +52,7 @@ pub fn cape_for(document: &Document) -> Result<Vec<Edit>, String> {
     let cut = Cut::round(skin.flat_map(|it| dotted(it, step)), half, length);
 
     let mut set = Set::new();
-    let is_trim = |at: Vec2| (0.03..0.07).contains(&at.y) || at.y > 0.97;
-    let red = fabric(&mut set.gltf, "Cape", [[170, 22, 34], [235, 185, 70]], is_trim);
+    let red = velvet(&mut set.gltf);
     let red = set.gltf.add_material(red);
     let cloth = Surface::patch(CELLS, |at| axes * cut.point(at));
     set.object("Cape", frame.translation.into(), 0.0, [(cloth, red)]);
@@ -85,20 +84,17 @@ struct Cut {
 impl Cut {
     fn round(skin: impl Iterator<Item = Vec3>, half: f32, length: f32) -> Self {
         let rows = CELLS[1] as usize;
-        let (mut cut, mut depths) =
-            (Self { half, length, depths: Vec::new() }, vec![0f32; rows + 1]);
+        let mut cut = Self { half, length, depths: vec![0.0; rows + 1] };
         for point in skin.filter(|it| (-length..0.05 * length).contains(&it.y)) {
             let down = (-point.y / length).max(0.0);
             if point.x.abs() < 1.1 * cut.width(down) {
-                let depth = &mut depths[(down * rows as f32) as usize];
-                *depth = depth.max(point.z + cut.wrap(point.x));
+                let row = (down * rows as f32) as usize;
+                cut.depths[row] = cut.depths[row].max(point.z + cut.wrap(point.x));
             }
         }
-        let deepest = |most: &mut f32, depth: f32| {
-            *most = most.max(depth);
-            Some(*most)
-        };
-        cut.depths = depths.into_iter().scan(0.0, deepest).collect();
+        for row in 1..=rows {
+            cut.depths[row] = cut.depths[row].max(cut.depths[row - 1]);
+        }
         cut
     }
 

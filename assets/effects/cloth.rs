@@ -30,6 +30,12 @@ pub(crate) fn fabric(
     material
 }
 
+/// Red, with a gold collar and hem.
+pub(crate) fn velvet(gltf: &mut GltfBuilder) -> Value {
+    let is_trim = |at: Vec2| (0.03..0.07).contains(&at.y) || at.y > 0.97;
+    fabric(gltf, "Cape", [[170, 22, 34], [235, 185, 70]], is_trim)
+}
+
 /// It is skinned to the chest, and its pins follow that: hard at the collar, and soft on the shoulders.
 pub(crate) fn cape() -> GltfBuilder {
     let cape = Surface::patch([26, 32], |at| {
@@ -45,8 +51,7 @@ pub(crate) fn cape() -> GltfBuilder {
     let pins =
         pinned("Cape", &cape, |at| if at.y > 0.95 { 1.0 } else { 0.6 * ease(0.82, 0.95, at.y) });
     let mut stage = Set::new();
-    let is_trim = |at: Vec2| (0.03..0.07).contains(&at.y) || at.y > 0.97;
-    let velvet = fabric(&mut stage.gltf, "Cape", [[170, 22, 34], [235, 185, 70]], is_trim);
+    let velvet = velvet(&mut stage.gltf);
     let (roots, track) = Figure::ADULT.jog(&mut stage.gltf, ("Cape", cape, velvet));
     stage.include(roots);
     let is_dark = |at: Vec2| (at * 32.0).floor().element_sum() % 2.0 == 0.0;

@@ -52,12 +52,9 @@ pub(super) fn bake(
     }
     let (mut baked, tracks) = (writer.baked, writer.tracks);
     let done = BTreeSet::from_iter(emitters.iter().map(|&(node, ..)| node).chain(subjects.clone()));
-    for (node, _) in source.systems(stage.scene) {
+    for (node, role) in source.systems(stage.scene) {
         if take.wants(stage, node) && !done.contains(&node) {
-            let is_emitter = source.nodes[node]
-                .actor
-                .as_ref()
-                .is_some_and(|it| it.role() == inbetween_core::Role::Emitter);
+            let is_emitter = role == inbetween_core::Role::Emitter;
             let or =
                 if is_emitter { ", or particles that are drawn as spheres or models" } else { "" };
             notices.push((node, format!("glTF animation cannot hold it, so it is still simulated. Other programs need {ONLY_PLY}{or}")));
